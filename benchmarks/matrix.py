@@ -1,9 +1,9 @@
-"""Every rule beside its peer, by interface, shape, kind of data and engine.
+"""Every rule beside its peer, by interface and engine, by shape and by kind of data.
 
     python -m benchmarks.matrix [SECTION ...] [RULE ...]
 
-A cell is the peer's time over ours, so under 1 means that the peer is faster. Each section varies
-one thing, from `fix` on a pandas lab table of 20,000 × 60.
+A cell is the peer's time over ours, so under 1 means that the peer is faster. The sections `pandas`,
+`polars` and `dask` try each interface on a lab table of 20,000 × 60; `shapes` and `kinds` try `fix`.
 """
 
 import contextlib
@@ -12,14 +12,11 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-import dask.dataframe as dd
 import numpy as np
 import pandas as pd
-import pandera.pandas as pa
-import polars as pl
 
 import prepchecks as prep
-from benchmarks import polars_job, recipes
+from benchmarks import engines, recipes
 from benchmarks.measuring import header, row, timed
 from benchmarks.targets import validate
 from benchmarks.workloads import KINDS, TARGET, lab_table
@@ -32,6 +29,7 @@ OPTIONS = {
     "max_row_nan_share": {"limit": 0.95},
     "forbidden_columns": {"names": "lab_00001"},
 }
+RATIOS = []
 
 
 def with_signal(table):
@@ -45,6 +43,10 @@ def check(name):
     return getattr(prep, name)(target=TARGET, **OPTIONS.get(name, {}))
 
 
+def schema_of(name):
+    return prep.build_schema(check(name))
+
+
 def ratio(ours, *peers):
     """Against the fastest peer. A dash where the rule would leave nothing of this table."""
     try:
@@ -54,147 +56,129 @@ def ratio(ours, *peers):
             raise
         return "–"
     value = min(timed(peer, budget=0.15, most=8)[0] for peer in peers) / mine
+    RATIOS.append(value)
     return f"{value:.0f}" if value >= 10 else f"{value:.2g}"
 
 
-def peer_fix(name, table):
-    return recipes.judge(name, table).apply(table)
+def validating(name, on):
+    return ratio(partial(validate, schema_of(name), on.frame), *on.validate(name))
 
 
-def through_fix(name, table):
-    return ratio(
-        partial(prep.fix, table, prep.build_schema(check(name))), partial(peer_fix, name, table)
-    )
-
-
-def in_columns(name, table):
+def in_columns(name, on):
     if name not in recipes.ONE_COLUMN_AT_A_TIME:
         return ""
     ours, theirs = (
-        pa.DataFrameSchema(
-            {label: pa.Column(checks=one, nullable=True) for label in table.columns[:-1]}
+        on.pandera.DataFrameSchema(
+            {label: on.pandera.Column(checks=one, nullable=True) for label in on.table.columns[:-1]}
         )
-        for one in (check(name), recipes.column_lambda(name, table[TARGET]))
+        for one in (check(name), on.column_check(name))
     )
-    return ratio(partial(validate, ours, table), partial(validate, theirs, table))
+    return ratio(partial(validate, ours, on.frame), partial(validate, theirs, on.frame))
 
 
-def gate_by_hand(table, low, high):
-    table = table[low.index]
-    top = [column.value_counts().max() for _, column in table.items()]
-    return table.isna().mean(), ((table < low) | (table > high)).mean(), top
+def auditing(name, on):
+    return ratio(partial(prep.audit, on.frame, schema_of(name)), *on.judge(name))
 
 
-def from_the_shell(name, folder):
-    raw, out, schema = (str(folder / file) for file in ("raw.csv", "out.csv", "schema.yaml"))
-    prep.build_schema(check(name)).to_yaml(schema)
-
-    def ours():
-        sys.argv = ["prepchecks", "fix", raw, "-o", out, "--schema", schema]
-        with contextlib.suppress(SystemExit), contextlib.redirect_stdout(None):
-            command()
-
-    return ratio(ours, lambda: peer_fix(name, pd.read_csv(raw)).to_csv(out, index=False))
+def fixing(name, on):
+    schema = schema_of(name)
+    return ratio(lambda: on.finish(prep.fix(on.frame, schema).data), *on.fix(name))
 
 
-def interfaces(names):
-    table = with_signal(lab_table(*BASE))
-    x, y = table.drop(columns=TARGET), table[TARGET]
-    header(
-        "Rule",
-        "`validate`",
-        "in `Column`s",
-        "`audit`",
-        "`fix`",
-        "`apply`",
-        "gate",
-        "transformer",
-        "command",
+def applying(name, on):
+    plan, repair = prep.fix(on.table, schema_of(name)).plan, recipes.judge(name, on.table)
+    return ratio(lambda: on.finish(plan.apply(on.frame, drop_rows=True)), *on.apply(repair))
+
+
+def gating(name, on):
+    plan = prep.fix(on.table, schema_of(name)).plan
+    kept, batch = on.table[list(plan.kept)], on.convert(on.table.drop(columns=TARGET))
+    low, high = kept.quantile(0.01), kept.quantile(0.99)
+    return ratio(
+        partial(prep.audit, batch, plan.batch_schema()),
+        lambda: recipes.gate(on.gather(batch), low, high),
     )
+
+
+def transforming(name, on):
+    if check(name).rule.action == "drop_rows":
+        return ""
+    x, y = on.convert(on.table.drop(columns=TARGET)), on.table[TARGET]
+    return ratio(partial(PrepTransformer(schema_of(name)).fit_transform, x, y), *on.fix(name))
+
+
+def from_the_shell(name, on):
     with tempfile.TemporaryDirectory() as folder:
-        table.to_csv(Path(folder, "raw.csv"), index=False)
-        for name in names:
-            schema, repair = prep.build_schema(check(name)), recipes.judge(name, table)
-            plain, plan = (
-                pa.DataFrameSchema(checks=recipes.frame_lambda(name)),
-                prep.fix(table, schema).plan,
-            )
-            low, high = x[list(plan.kept)].quantile(0.01), x[list(plan.kept)].quantile(0.99)
-            drops_rows = check(name).rule.action == "drop_rows"
-            row(
-                f"`{name}`",
-                ratio(partial(validate, schema, table), partial(validate, plain, table)),
-                in_columns(name, table),
-                ratio(partial(prep.audit, table, schema), partial(recipes.judge, name, table)),
-                through_fix(name, table),
-                ratio(partial(plan.apply, table, drop_rows=True), partial(repair.apply, table)),
-                ratio(
-                    partial(prep.audit, x, plan.batch_schema()), partial(gate_by_hand, x, low, high)
-                ),
-                ""
-                if drops_rows
-                else ratio(
-                    partial(PrepTransformer(schema).fit_transform, x, y),
-                    partial(peer_fix, name, table),
-                ),
-                from_the_shell(name, Path(folder)),
-            )
+        raw, out, schema = (str(Path(folder, file)) for file in ("raw.csv", "out.csv", "s.yaml"))
+        on.table.to_csv(raw, index=False)
+        schema_of(name).to_yaml(schema)
+
+        def ours():
+            sys.argv = ["prepchecks", "fix", raw, "-o", out, "--schema", schema]
+            with contextlib.suppress(SystemExit), contextlib.redirect_stdout(None):
+                command()
+
+        return ratio(ours, lambda: recipes.fix(name, pd.read_csv(raw)).to_csv(out, index=False))
 
 
-def by_table(names, tables):
-    header("Rule", *tables)
-    tables = {name: with_signal(table) for name, table in tables.items()}
+def reporting(name, on):
+    schema = schema_of(name)
+    return ratio(
+        lambda: prep.audit(on.frame, schema).to_html(), partial(recipes.report, name, on.table)
+    )
+
+
+INTERFACES = {
+    "`validate`": validating,
+    "in `Column`s": in_columns,
+    "`audit`": auditing,
+    "`fix`": fixing,
+    "`apply`": applying,
+    "gate": gating,
+    "transformer": transforming,
+    "command": from_the_shell,
+    "report": reporting,
+}
+
+
+def by_interface(engine, without, names):
+    on = engine(with_signal(lab_table(*BASE)))
+    chosen = {title: cell for title, cell in INTERFACES.items() if cell not in without}
+    header(engine.__name__.replace("Pandas", "pandas"), *chosen)
     for name in names:
-        row(f"`{name}`", *(through_fix(name, table) for table in tables.values()))
+        row(f"`{name}`", *(cell(name, on) for cell in chosen.values()))
+
+
+def by_table(title, tables, names):
+    header(title, *tables)
+    tables = [engines.Pandas(with_signal(table)) for table in tables.values()]
+    for name in names:
+        row(f"`{name}`", *(fixing(name, on) for on in tables))
 
 
 def shapes(names):
     sizes = [(300, 28), (3000, 1000), (300_000, 20)]
-    by_table(
-        names, {f"{rows:,} × {columns:,}": lab_table(rows, columns) for rows, columns in sizes}
-    )
+    by_table("Shape", {f"{n:,} × {p:,}": lab_table(n, p) for n, p in sizes}, names)
 
 
 def kinds(names):
-    by_table(names, {kind: make(*BASE) for kind, make in KINDS.items()})
+    by_table("Kind", {kind: make(*BASE) for kind, make in KINDS.items()}, names)
 
 
-def dropping(rule):
-    return lambda frame, names: frame.drop(rule(frame, names))
-
-
-EXPRESSIONS = {
-    "near_zero_variance": dropping(polars_job.near_zero),
-    "max_nan_share": dropping(polars_job.too_gappy),
-    "nan_class_balance": dropping(polars_job.unbalanced),
-    "iqr_bounds": polars_job.capped,
-    "max_correlation": dropping(polars_job.correlated),
+# The command opens its own files, and a page is written from findings, whatever the engine was.
+_PANDAS_ONLY = (from_the_shell, reporting)
+SECTIONS = {
+    "pandas": partial(by_interface, engines.Pandas, ()),
+    "polars": partial(by_interface, engines.Polars, _PANDAS_ONLY),
+    "dask": partial(by_interface, engines.Dask, (*_PANDAS_ONLY, in_columns, transforming)),
+    "shapes": shapes,
+    "kinds": kinds,
 }
 
-
-def engines(names):
-    """The peer converts to pandas, or for five rules uses Polars expressions if they are faster."""
-    table = with_signal(lab_table(*BASE))
-    frame, parts = pl.from_pandas(table), dd.from_pandas(table, npartitions=4)
-    header("Rule", "Polars", "Dask")
-    for name in names:
-        schema = prep.build_schema(check(name))
-        peers = [lambda name=name: pl.from_pandas(peer_fix(name, frame.to_pandas()))]
-        if name in EXPRESSIONS:
-            peers.append(partial(EXPRESSIONS[name], frame, frame.columns[:-1]))
-        row(
-            f"`{name}`",
-            ratio(partial(prep.fix, frame, schema), *peers),
-            ratio(
-                lambda s=schema: prep.fix(parts, s).data.compute(),
-                lambda n=name: peer_fix(n, parts.compute()),
-            ),
-        )
-
-
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (interfaces, shapes, kinds, engines)}
     words = sys.argv[1:]
-    rules = [word for word in words if word not in sections] or list(recipes.RECIPES)
-    for chosen in [word for word in words if word in sections] or sections:
-        sections[chosen](rules)
+    rules = [word for word in words if word not in SECTIONS] or list(recipes.RECIPES)
+    for section in [word for word in words if word in SECTIONS] or SECTIONS:
+        SECTIONS[section](rules)
+    slower, close = (sum(value < bar for value in RATIOS) for bar in (1, 2))
+    print(f"\nOf {len(RATIOS)} cells, {slower} are under 1 and {close - slower} more are under 2.")

@@ -177,6 +177,23 @@ def judge(name, table):
     return RECIPES[name](table.drop(columns=TARGET), table[TARGET])
 
 
+def fix(name, table):
+    return judge(name, table).apply(table)
+
+
+def gate(table, low, high):
+    table = table[low.index]
+    top = [column.value_counts().max() for _, column in table.items()]
+    return table.isna().mean(), ((table < low) | (table > high)).mean(), top
+
+
+def report(name, table):
+    """The least that a page can hold: each column's verdict."""
+    return (
+        pd.Series(table.columns.isin(judge(name, table).drop), table.columns).to_frame().to_html()
+    )
+
+
 def frame_lambda(name):
     return pa.Check(lambda table: judge(name, table).passed)
 

@@ -1,0 +1,127 @@
+"""The peers on each engine: the pandas recipes on a converted table, and native forms of them.
+
+Each method gives the calls that do one job, of which the fastest is the peer.
+"""
+
+from functools import partial
+
+import dask.dataframe as dd
+import pandas as pd
+import pandera.pandas as pa
+import pandera.polars as pp
+import polars as pl
+
+from benchmarks import polars_job, recipes
+from benchmarks.targets import validate
+from benchmarks.workloads import TARGET
+
+
+class Pandas:
+    pandera = pa
+
+    def __init__(self, table):
+        self.table, self.frame = table, self.convert(table)
+
+    def convert(self, table):
+        return table
+
+    def gather(self, frame):
+        return frame
+
+    def finish(self, frame):
+        """The result with nothing left to compute."""
+        return frame
+
+    def judge(self, name):
+        return [lambda: recipes.judge(name, self.gather(self.frame))]
+
+    def validate(self, name):
+        schema = pa.DataFrameSchema(checks=recipes.frame_lambda(name))
+        return [lambda: validate(schema, self.gather(self.frame))]
+
+    def column_check(self, name):
+        return recipes.column_lambda(name, self.table[TARGET])
+
+    def fix(self, name):
+        return [lambda: recipes.fix(name, self.gather(self.frame))]
+
+    def apply(self, repair):
+        return [lambda: repair.apply(self.gather(self.frame))]
+
+
+class Dask(Pandas):
+    pandera = None  # a plain schema would judge each partition alone
+
+    def convert(self, table):
+        return dd.from_pandas(table, npartitions=4)
+
+    def gather(self, frame):
+        return frame.compute()
+
+    finish = gather
+
+
+def _beyond_iqr(frame, names):
+    column = pl.col(names)
+    q1, q3 = column.quantile(0.25, "linear"), column.quantile(0.75, "linear")
+    outside = (column < q1 - 1.5 * (q3 - q1)) | (column > q3 + 1.5 * (q3 - q1))
+    return [found.name for found in frame.select(outside.any()) if found.item()]
+
+
+FAILING = {
+    "near_zero_variance": polars_job.near_zero,
+    "max_nan_share": polars_job.too_gappy,
+    "nan_class_balance": polars_job.unbalanced,
+    "iqr_bounds": _beyond_iqr,
+    "max_correlation": polars_job.correlated,
+}
+"""The five rules as Polars expressions, each giving the columns that fail."""
+
+
+class Polars(Pandas):
+    pandera = pp
+
+    def convert(self, table):
+        return pl.from_pandas(table)
+
+    def gather(self, frame):
+        return frame.to_pandas()
+
+    def _failing(self, name):
+        return FAILING[name](self.frame, self.frame.columns[:-1])
+
+    def judge(self, name):
+        return super().judge(name) + [partial(self._failing, name)] * (name in FAILING)
+
+    def validate(self, name):
+        check = pp.Check(lambda _: not self._failing(name))
+        native = partial(validate, pp.DataFrameSchema(checks=check), self.frame)
+        return super().validate(name) + [native] * (name in FAILING)
+
+    def column_check(self, name):
+        def passes(data):
+            if name in FAILING:
+                return not FAILING[name](self.frame, [data.key])
+            column = self.frame.select(data.key).to_pandas()
+            return recipes.RECIPES[name](column, self.table[TARGET]).passed
+
+        return pp.Check(passes, ignore_na=False)
+
+    def fix(self, name):
+        def native():
+            if name == "iqr_bounds":
+                return polars_job.capped(self.frame, self.frame.columns[:-1])
+            return self.frame.drop(self._failing(name))
+
+        (converted,) = super().fix(name)
+        return [lambda: pl.from_pandas(converted())] + [native] * (name in FAILING)
+
+    def apply(self, repair):
+        def native():
+            frame = self.frame.drop(repair.drop)
+            if repair.bounds:
+                bounds = pd.concat(repair.bounds, axis=1).itertuples()
+                frame = frame.with_columns(pl.col(c).clip(low, high) for c, low, high in bounds)
+            return frame if repair.rows is None else frame.filter(~repair.rows.to_numpy())
+
+        return [native]
