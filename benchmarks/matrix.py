@@ -2,8 +2,9 @@
 
     python -m benchmarks.matrix [SECTION ...] [RULE ...]
 
-A cell is the peer's time over ours, so under 1 means that the peer is faster. The sections `pandas`,
-`polars` and `dask` try each interface on a lab table of 20,000 × 60; `shapes` and `kinds` try `fix`.
+A cell is the peer's time over ours, so under 1 means that the peer is faster. The sections
+`pandas`, `polars` and `dask` try each interface on a lab table of 20,000 × 60; `shapes` and `kinds`
+try `fix`.
 """
 
 import contextlib

@@ -85,23 +85,32 @@ class _Capped(View):
     def missing(self) -> Mask:
         return self.base.missing()
 
+    def n_missing(self) -> int:
+        return self.base.n_missing()
+
     def numbers(self) -> Array:
+        capped = np.empty(len(self), self.dtype)
+        self.read_into(capped)
+        return capped
+
+    def read_into(self, out: Array) -> None:
         values = self.base.numbers()
-        capped: Array = values.clip(self.low, self.high)
-        if self.kind is not Kind.FLOAT:
-            return capped
+        values.clip(self.low, self.high, out=out)
+        if out.dtype.kind != "f":
+            return
         if self.low == 0 or self.high == 0:  # clipping may flip the sign of a zero
-            np.copyto(capped, values, where=values == 0)
+            np.copyto(out, values, where=values == 0)
         if self.cap.extreme is not None:
             open_side = self.cap.low if math.isinf(self.cap.low) else self.cap.high
-            capped[values == open_side] = min(max(self.cap.extreme, self.low), self.high)
-        return capped
+            out[values == open_side] = min(max(self.cap.extreme, self.low), self.high)
 
     def take(self, rows: Rows) -> Column:
         return _Capped(self.base.take(rows), self.cap, self.low, self.high)
 
     def stored(self) -> Stored:
-        return self.base.stored().put(self.numbers(), lambda: self.cap.outside(self.base))
+        stored = self.base.stored()
+        self.read_into(capped := stored.room())
+        return stored.put(capped, lambda: self.cap.outside(self.base))
 
 
 @dataclass(frozen=True)
@@ -116,6 +125,8 @@ class Blank(Bounded, CellAction):
 
 
 class _Blanked(View):
+    adds_gaps = True
+
     def __init__(self, base: Column, blank: Blank) -> None:
         super().__init__(base)
         self.blank = blank

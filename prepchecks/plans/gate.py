@@ -13,13 +13,12 @@ from prepchecks.actions import Action
 from prepchecks.checks import register
 from prepchecks.findings import Finding, number, percent
 from prepchecks.labels import Label, as_label, require_columns, suggest
-from prepchecks.parallel import each
 from prepchecks.plans.file import action_entry, read_action
 from prepchecks.plans.steps import Decisions, cleans
 from prepchecks.plans.values import decode, encode
 from prepchecks.profile import Profile
 from prepchecks.rules.base import Rule, Scope
-from prepchecks.stats.baseline import SAMPLE_ROWS, Baseline
+from prepchecks.stats.baseline import SAMPLE_ROWS, Baseline, baselines
 from prepchecks.stats.significance import hypergeometric_tails
 from prepchecks.tables.base import Kind
 
@@ -27,10 +26,7 @@ from prepchecks.tables.base import Kind
 def measure_baselines(profile: Profile, labels: Sequence[Label]) -> dict[Label, Baseline]:
     """Describe these columns, for the gate to compare."""
     gaps, sample = profile.missing(labels), profile.sample(labels, SAMPLE_ROWS)
-    n_rows = profile.n_rows
-    found = each(
-        lambda c: Baseline.of(n_rows, gaps[c], sample.columns[c]), labels, rows=sample.n_rows
-    )
+    found = baselines(profile.n_rows, list(gaps.values()), list(sample.columns.values()))
     return dict(zip(labels, found, strict=True))
 
 

@@ -11,7 +11,7 @@ from prepchecks.errors import require
 from prepchecks.parallel import each, thread_count
 from prepchecks.relevance.variables import Score, Variable, shuffled_bar
 from prepchecks.stats.chance import generator
-from prepchecks.stats.moments import deviations
+from prepchecks.stats.moments import Deviations
 from prepchecks.tables.base import Array
 
 _MOST_LEVELS = 20
@@ -22,14 +22,12 @@ TREES = 100
 def _standardised(values: Array) -> Array | None:
     """With gaps at the mean; `None` for a constant."""
     valid = np.isfinite(values)
-    n = int(np.count_nonzero(valid))
-    if not n:
-        return None
-    moments, centred, unit = deviations(values, valid, n)
+    (moments,), (centred,), (unit,) = Deviations.of(values[None], valid[None])
     if not moments.norm:
         return None
     centred -= valid * (moments.offset * unit)
-    return np.multiply(centred, math.sqrt(len(values)) / (moments.norm * unit), dtype=np.float32)
+    scale = math.sqrt(len(values)) / (moments.norm * unit)
+    return np.asarray(np.multiply(centred, scale, dtype=np.float32))
 
 
 def _encoded(x: Variable) -> list[Array]:

@@ -17,6 +17,7 @@ from prepchecks.relevance.variables import FALSE_KEEP, Score, Variable
 from prepchecks.rules.base import UNCOUNTABLE, Rule, Scope, Stage, sample_note
 from prepchecks.rules.targets import Labelled, TargetRule, labelled
 from prepchecks.tables.base import Kind
+from prepchecks.tables.blocks import in_blocks
 
 METHODS = ("mutual_info", "anova", "chi2", "extra_trees", "lasso")
 
@@ -36,16 +37,15 @@ def score_columns(
     if not usable:
         return found
     scores: Sequence[Score | str]
+    columns = [data.part.columns[label] for label in usable]
     if method in ("anova", "chi2"):
-        test, alpha = (
-            anova if method == "anova" else chi2,
-            FALSE_KEEP / len(usable) if bars else None,
-        )
-        scores = each(
-            lambda c: test(Variable.of(data.part.columns[c]), data.y, alpha), usable, rows=rows // 2
+        test = anova if method == "anova" else chi2
+        alpha = FALSE_KEEP / len(usable) if bars else None
+        scores = in_blocks(
+            lambda places: test([columns[at] for at in places], data.y, alpha), columns, rows, 3
         )
     else:
-        features = each(lambda c: Variable.of(data.part.columns[c]), usable, rows=rows)
+        features = each(Variable.of, columns, rows=rows)
         if method == "mutual_info":
             scores = mutual_information(features, data.y, seed, bars)
         else:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial, reduce
 from typing import Any, ClassVar, Generic, TypeVar
 
 from prepchecks.labels import Label
 from prepchecks.parallel import each
-from prepchecks.tables.base import Column, Part, Table
+from prepchecks.tables.base import CHUNK_ROWS, Column, Part, Table
+from prepchecks.tables.blocks import in_blocks
 
 S = TypeVar("S")
 R = TypeVar("R")
@@ -44,31 +45,61 @@ class Statistic(ABC, Generic[S, R]):
         return summary  # type: ignore[return-value]
 
 
+class BlockStatistic(Statistic[S, R]):
+    """A statistic that summarises several columns in each NumPy call; see `Block`."""
+
+    @classmethod
+    @abstractmethod
+    def summarise_all(cls, statistics: Sequence[Any], columns: Sequence[Column]) -> list[S]:
+        """A summary for each of these columns of one dtype, whatever the others hold."""
+
+    def summarise(self, column: Column) -> S:
+        return self.summarise_all([self], [column])[0]
+
+
 def measure(table: Table, wanted: Mapping[Label, Statistic[Any, R]]) -> dict[Label, R]:
-    """Measure one statistic for each of these columns, in a single pass."""
-    jobs = list(wanted.items())
-    if not jobs:
+    """Measure a statistic of one class for each of these columns, in a single pass."""
+    labels, statistics = list(wanted), list(wanted.values())
+    if not labels:
         return {}
     # A whole column is finished at once, so that large summaries never pile up.
-    results = table.reduce(partial(_summarise, jobs, not table.partitioned), partial(_merge, jobs))
+    summarise = partial(_summarise, labels, statistics, not table.partitioned)
+    results = table.reduce(summarise, partial(_merge, statistics))
     if table.partitioned:
-        results = [job[1].finish(summary) for job, summary in zip(jobs, results, strict=True)]
-    return dict(zip(wanted, results, strict=True))
+        results = [one.finish(summary) for one, summary in zip(statistics, results, strict=True)]
+    return dict(zip(labels, results, strict=True))
 
 
-_Job = tuple[Label, Statistic[Any, Any]]
+_Statistics = list[Statistic[Any, Any]]
 
 
-def _summarise(jobs: list[_Job], whole: bool, part: Part) -> list[Any]:
-    def one(job: _Job) -> Any:
-        label, statistic = job
-        column = part.columns[label]
-        pieces = column.chunks() if statistic.chunked else [column]
-        summary = statistic.locate(reduce(statistic.merge, map(statistic.summarise, pieces)), part)
+def _summarise(labels: list[Label], statistics: _Statistics, whole: bool, part: Part) -> list[Any]:
+    columns, first = [part.columns[label] for label in labels], statistics[0]
+    in_chunks = first.chunked and part.n_rows > CHUNK_ROWS
+
+    def settled(statistic: Statistic[Any, Any], summary: Any) -> Any:
+        summary = statistic.locate(summary, part)
         return statistic.finish(summary) if whole else summary
 
-    return each(one, jobs, rows=int(part.n_rows * jobs[0][1].weight))
+    def one(at: int) -> Any:
+        statistic, column = statistics[at], columns[at]
+        if not in_chunks:
+            return settled(statistic, statistic.summarise(column))
+        return settled(
+            statistic, reduce(statistic.merge, map(statistic.summarise, column.chunks()))
+        )
+
+    if in_chunks or not isinstance(first, BlockStatistic):
+        return each(one, range(len(columns)), rows=int(part.n_rows * first.weight))
+
+    def several(places: list[int]) -> list[Any]:
+        chosen = [statistics[at] for at in places]
+        return list(
+            map(settled, chosen, first.summarise_all(chosen, [columns[at] for at in places]))
+        )
+
+    return in_blocks(several, columns, part.n_rows, first.weight)
 
 
-def _merge(jobs: list[_Job], first: list[Any], second: list[Any]) -> list[Any]:
-    return [job[1].merge(a, b) for job, a, b in zip(jobs, first, second, strict=True)]
+def _merge(statistics: _Statistics, first: list[Any], second: list[Any]) -> list[Any]:
+    return [one.merge(a, b) for one, a, b in zip(statistics, first, second, strict=True)]

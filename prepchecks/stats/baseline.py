@@ -5,12 +5,14 @@ from __future__ import annotations
 import math
 import numbers
 import zlib
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from prepchecks.stats.counts import Tally, in_order, runs, tally
+from prepchecks.stats.counts import Tally, runs, tally
 from prepchecks.tables.base import Column, Kind
+from prepchecks.tables.blocks import Block, in_blocks
 
 SAMPLE_ROWS = 2500
 """Ranges and commonest values come from this many rows; the gate's tests allow for that."""
@@ -42,25 +44,6 @@ class Baseline(NamedTuple):
     high: float | None = None
     n_outside: int = 0
 
-    @classmethod
-    def of(cls, n_rows: int, n_missing: int, sample: Column) -> Baseline:
-        """Describe a column from its counts and a sample of it."""
-        if not sample.kind.numeric:
-            found = 0 if sample.kind is Kind.NESTED else tally(sample, len(sample))
-            n = int(found.counts.sum()) if isinstance(found, Tally) else 0
-            return cls(n_rows, n_missing, n, *_commonest(found, n))
-        values = in_order(sample)
-        n = len(values)
-        top = _commonest(runs(values, n - 1), n)  # a tally only if some value repeats
-        if n and (math.isinf(values[0]) or math.isinf(values[-1])):
-            values = values[np.isfinite(values)]
-        if len(values) < 3:
-            return cls(n_rows, n_missing, n, *top)
-        rank = math.ceil(_TAIL * len(values))
-        low, high = values[rank], values[-1 - rank]
-        inside = int(values.searchsorted(high, "right") - values.searchsorted(low))
-        return cls(n_rows, n_missing, n, *top, low.item(), high.item(), n - inside)
-
     def checked(self) -> Baseline:
         """Itself, if it can describe a column; else raise `ValueError`."""
         counts = (
@@ -85,11 +68,48 @@ class Baseline(NamedTuple):
         return self
 
 
+def baselines(n_rows: int, gaps: Sequence[int], sample: Sequence[Column]) -> list[Baseline]:
+    """Describe columns from their numbers of gaps and a sample of their rows."""
+
+    def several(places: list[int]) -> list[Baseline]:
+        columns = [sample[at] for at in places]
+        found = _numeric(columns) if columns[0].kind.numeric else map(_other, columns)
+        return [Baseline(n_rows, gaps[at], *rest) for at, rest in zip(places, found, strict=True)]
+
+    return in_blocks(several, sample, len(sample[0]), weight=4) if sample else []
+
+
+def _other(column: Column) -> tuple[Any, ...]:
+    found = 0 if column.kind is Kind.NESTED else tally(column, len(column))
+    n = int(found.counts.sum()) if isinstance(found, Tally) else 0
+    return n, *_commonest(found, n)
+
+
+def _numeric(columns: Sequence[Column]) -> Iterator[tuple[Any, ...]]:
+    ordered, present = Block(columns).in_order()
+    tallies = runs(ordered, present, [n - 1 for n in present])  # only where some value repeats
+    for row, n, found in zip(ordered, present, tallies, strict=True):
+        values = row[:n]
+        if n and (math.isinf(values.item(0)) or math.isinf(values.item(-1))):
+            values = values[np.isfinite(values)]
+        if len(values) < 3:
+            yield n, *_commonest(found, n)
+            continue
+        rank = math.ceil(_TAIL * len(values))
+        inside = len(values) - 2 * rank
+        if not isinstance(found, int):
+            inside = values.searchsorted(values[-1 - rank], "right") - values.searchsorted(
+                values[rank]
+            )
+        yield n, *_commonest(found, n), values.item(rank), values.item(-1 - rank), n - int(inside)
+
+
 def _commonest(found: Tally | int, n: int) -> tuple[int, int, int | None]:
-    if not isinstance(found, Tally) or not n:
+    if isinstance(found, int) or not n:
         return min(n, 1), int(n > 1), None
     at = int(found.counts.argmax())
-    top, second = int(found.counts[at]), int(np.delete(found.counts, at).max(initial=0))
+    top, found.counts[at] = found.counts.item(at), 0
+    second = found.counts.item(found.counts.argmax())
     if top == second or top < min(n, _COMMON_ROWS):
         return top, top, None
     value = found.values[at]

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from prepchecks.labels import Label, as_label
-from prepchecks.parallel import each
 from prepchecks.stats.counts import Tally, discrete_limit
 from prepchecks.tables.base import Array, Column, Kind, Part, Table
+from prepchecks.tables.blocks import count_each, in_blocks
 
 MAX_CLASSES = 1000
 _SMALL_CODES = 20
@@ -80,10 +80,14 @@ def _count(labels: Sequence[Label], target: Label, classes: Classes, part: Part)
     codes, size = classes.codes(part.columns[target]), len(classes.labels)
     masks = [codes == code for code in range(size)] if size <= _MASKED_CLASSES else None
 
-    def one(label: Label) -> Any:
-        missing = part.columns[label].missing()
-        if masks is None:
-            return np.bincount(codes[missing] + 1, minlength=size + 1)[1:]
-        return [np.count_nonzero(missing & mask) for mask in masks]
+    columns = [part.columns[label] for label in labels]
 
-    return np.array(each(one, labels, rows=part.n_rows), dtype=np.int64).reshape(len(labels), size)
+    def several(places: list[int]) -> list[Any]:
+        missing = [columns[at].missing() for at in places]
+        if masks is None:
+            return [np.bincount(codes[gaps] + 1, minlength=size + 1)[1:] for gaps in missing]
+        gaps = np.array(missing) if len(missing) > 1 else missing[0][None]
+        return list(zip(*(count_each(gaps & mask) for mask in masks), strict=True))
+
+    counts = in_blocks(several, columns, part.n_rows, weight=0.25)
+    return np.array(counts, dtype=np.int64).reshape(len(labels), size)

@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from prepchecks.labels import Label
-from prepchecks.stats.base import Statistic, measure
+from prepchecks.stats.base import BlockStatistic, Statistic, measure
 from prepchecks.tables.base import Array, Column, Kind, Table
+from prepchecks.tables.blocks import Block, count_each
 
 _SMALL_TALLY = 2048
 
@@ -21,8 +22,10 @@ _SMALL_TALLY = 2048
 class MissingCount(Statistic[int, int]):
     """How many cells are missing."""
 
+    chunked, weight = False, 0.25
+
     def summarise(self, column: Column) -> int:
-        return int(np.count_nonzero(column.missing()))
+        return column.n_missing()
 
     def merge(self, first: int, second: int) -> int:
         return first + second
@@ -35,65 +38,75 @@ class Tally(NamedTuple):
     counts: Array
 
 
-def in_order(column: Column) -> Array:
-    """A numeric column's values, sorted and without the gaps."""
-    if column.kind is not Kind.FLOAT:
-        return np.sort(column.present())
-    values = column.numbers()
-    if len(values) > 4096 and 2 * np.count_nonzero(np.isnan(values[:1024])) > 1024:
-        return np.sort(column.present())
-    ordered = np.sort(values)  # NaN goes last, cheaper than filtering out a few
-    return ordered[: ordered.searchsorted(ordered.dtype.type(np.nan))]
-
-
 def tally(column: Column, most: int) -> Tally | int:
-    """The tally, ascending for numbers; past `most` distinct values, only their number."""
-    if not column.kind.numeric:
-        codes, values = column.codes()
-        if len(values) > most:
-            return len(values)
-        return Tally(values, np.bincount(codes + 1, minlength=len(values) + 1)[1:])
-    return runs(in_order(column), most)
+    """The tally of a column that is not numeric; past `most` distinct values, only their number."""
+    codes, values = column.codes()
+    if len(values) > most:
+        return len(values)
+    return Tally(values, np.bincount(codes + 1, minlength=len(values) + 1)[1:])
 
 
-def runs(ordered: Array, most: int) -> Tally | int:
-    """`tally`, from sorted values."""
-    starts = np.ones(len(ordered) + 1, dtype=bool)
-    np.not_equal(ordered[1:], ordered[:-1], out=starts[1:-1])
-    distinct = int(np.count_nonzero(starts)) - 1
-    if distinct > most:
-        return distinct
-    edges = starts.nonzero()[0]
-    return Tally(ordered[edges[:-1]], edges[1:] - edges[:-1])
+def runs(ordered: Array, present: Sequence[int], most: Sequence[int]) -> list[Tally | int]:
+    """`tally`, ascending, for each row of `Block.in_order`."""
+    starts = np.ones((len(ordered), ordered.shape[1] + 1), dtype=bool)
+    np.not_equal(ordered[:, 1:], ordered[:, :-1], out=starts[:, 1:-1])
+    found: list[Tally | int] = []
+    for at, (n, limit) in enumerate(zip(present, most, strict=True)):
+        starts[at, n] = True
+        distinct = int(np.count_nonzero(starts[at, :n]))
+        if distinct > limit:
+            found.append(distinct)
+        else:
+            edges = starts[at, : n + 1].nonzero()[0]
+            found.append(Tally(ordered[at].take(edges[:-1]), edges[1:] - edges[:-1]))
+    return found
 
 
-def _distinct_at_least(column: Column, enough: int) -> int:
-    if column.kind is not Kind.FLOAT:
-        found = tally(column, 0)
-        return found if isinstance(found, int) else 0
-    # Rounding can only merge values, and float32 sorts in half the time.
-    values = column.numbers().astype(np.float32)
-    present = len(values) - int(np.count_nonzero(np.isnan(values)))
-    values = values[: int((1.1 * enough + 32) * len(values) / max(present, 1))]
-    values.sort()
-    return int(np.count_nonzero(values[1:] > values[:-1])) + bool(present)
+def _distinct_at_least(columns: Sequence[Column], enough: int | None) -> list[int]:
+    """From all rows, or no more than it should take to show more than `enough` values."""
+    if not columns[0].kind.numeric:
+        return [len(column.codes()[1]) for column in columns]
+    block = Block(columns)
+    values = block.floats().astype(np.float32)  # rounding can only merge values, and sorts faster
+    if block.has_floats and enough is not None:
+        size, present = values.shape[1], count_each(values == values)
+        needed = [int((1.1 * enough + 32) * size / n) for n in present if n > enough]
+        values = values[:, : max(needed, default=0)]
+    values.sort(axis=1)
+    return [steps + bool(steps) for steps in count_each(values[:, 1:] > values[:, :-1])]
 
 
 @dataclass(frozen=True)
-class _Tallied(Statistic[Tally | int, Any]):
+class _Tallied(BlockStatistic[Tally | int, Any]):
     """A tally or, past `most` distinct values, only a lower bound on their number."""
 
     most: int
     chunked = False
 
-    def summarise(self, column: Column) -> Tally | int:
+    @classmethod
+    def summarise_all(
+        cls, statistics: Sequence[_Tallied], columns: Sequence[Column]
+    ) -> list[Tally | int]:
+        most = statistics[0].most
+        found: list[Tally | int] = [0] * len(columns)
+        unsure = list(range(len(columns)))
         # A measurement shows too many values in its first rows, which spares the full sort.
-        head = 2 * self.most + 32
-        if 2 * head < len(column):
-            least = _distinct_at_least(column.take(slice(head)), self.most)
-            if least > self.most:
-                return least
-        return tally(column, self.most)
+        head = 2 * most + 32
+        enough: int | None = most
+        while unsure and 2 * head < len(columns[0]):
+            heads = [columns[at].take(slice(head)) for at in unsure]
+            for at, least in zip(unsure, _distinct_at_least(heads, enough), strict=True):
+                found[at] = least
+            unsure = [at for at in unsure if found[at] <= most]  # type: ignore[operator]
+            head, enough = 32 * head, None
+        rest = [columns[at] for at in unsure]
+        if rest and rest[0].kind.numeric:
+            exact = runs(*Block(rest).in_order(), [most] * len(rest))
+        else:
+            exact = [tally(column, most) for column in rest]
+        for at, result in zip(unsure, exact, strict=True):
+            found[at] = result
+        return found
 
     def merge(self, first: Tally | int, second: Tally | int) -> Tally | int:
         if isinstance(first, int) or isinstance(second, int):

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from prepchecks.stats.base import Statistic
+from prepchecks.stats.base import BlockStatistic
 from prepchecks.tables.base import Array, Column, Mask
+from prepchecks.tables.blocks import Block, count_each, upright
 
 _SHRINK = 2.0**-600  # exact, and brings the squares of the largest floats into range
 _DOT_ROWS = 4096
@@ -46,32 +48,57 @@ def zero_unless(values: Array, keep: Mask) -> None:
     np.multiply(bits, keep, out=bits)
 
 
-def dot(a: Array, b: Array) -> float:
-    """In pieces too short for BLAS to share out, so that no thread count changes the last bit."""
-    if len(a) <= _DOT_ROWS:
-        return float(a @ b)
-    whole = len(a) - len(a) % _DOT_ROWS
-    pieces = a[:whole].reshape(-1, 1, _DOT_ROWS) @ b[:whole].reshape(-1, _DOT_ROWS, 1)
-    return float(pieces.sum() + a[whole:] @ b[whole:])
+def dots(a: Array, b: Array) -> Array:
+    """The dot product of each pair of rows.
+
+    It goes in pieces too short for BLAS to share out, so that no thread count changes the last bit.
+    """
+    size, whole = len(a), a.shape[1] - a.shape[1] % _DOT_ROWS if a.shape[1] > _DOT_ROWS else 0
+    rest: Array = (a[:, None, whole:] @ b[:, whole:, None]).ravel()
+    if not whole:
+        return rest
+    left, right = (x[:, :whole].reshape(len(x), -1, _DOT_ROWS) for x in (a, b))
+    return np.asarray((left[:, :, None] @ right[..., None]).reshape(size, -1).sum(axis=1) + rest)
 
 
-def deviations(values: Array, valid: Mask, n: int) -> tuple[Moments, Array, float]:
-    """The moments, the deviations from the centre (0 where not valid), and their unit."""
+def _typical(values: Array, valid: Mask, n: int) -> float:
     step = max(1, n // 16)
     sample = values[::step][valid[::step]]
     sample.sort()
-    centre = float(sample[len(sample) // 2] if len(sample) else values[valid.argmax()])
-    scale, centred = 1.0, values - centre
-    if n < len(values):
-        zero_unless(centred, valid)
-    squares = dot(centred, centred)
-    if not 1e-250 < squares < 1e250 and centred.any():
-        scale = _SHRINK if squares > 1 else 1 / _SHRINK
-        centred = np.where(valid, values * scale - centre * scale, 0.0)
-        squares = dot(centred, centred)
-    total = float(centred.sum())
+    return float(sample.item(len(sample) // 2) if len(sample) else values.item(valid.argmax()))
+
+
+class Deviations(NamedTuple):
+    """Columns less their centres, with 0 where not valid, each in its own unit."""
+
+    moments: list[Moments]
+    values: Array
+    units: list[float]
+
+    @classmethod
+    def of(cls, values: Array, valid: Mask) -> Deviations:
+        """From float64, with a row for each column."""
+        counts = count_each(valid)
+        rows = zip(values, valid, counts, strict=True)
+        centres = [_typical(row, good, n) if n else 0.0 for row, good, n in rows]
+        centred = values - upright(centres)
+        if min(counts) < values.shape[1]:
+            zero_unless(centred, valid)
+        squares, units = dots(centred, centred).tolist(), [1.0] * len(values)
+        for at, row in enumerate(centred):
+            if not 1e-250 < squares[at] < 1e250 and row.any():
+                units[at] = unit = _SHRINK if squares[at] > 1 else 1 / _SHRINK
+                row[:] = np.where(valid[at], values[at] * unit - centres[at] * unit, 0.0)
+                squares[at] = dots(row[None], row[None]).item()
+        sums = zip(counts, centres, centred.sum(axis=1).tolist(), squares, units, strict=True)
+        return cls([_moments(*found) for found in sums], centred, units)
+
+
+def _moments(n: int, centre: float, total: float, squares: float, unit: float) -> Moments:
+    if not n:
+        return Moments()
     norm = math.sqrt(max(squares - total * total / n, 0.0))
-    return Moments(n, centre, total / n / scale, norm / scale), centred, scale
+    return Moments(n, centre, total / n / unit, norm / unit)
 
 
 def _shift(first: Moments, second: Moments) -> float:
@@ -89,14 +116,15 @@ def _merge(first: Moments, second: Moments) -> Moments:
 
 
 @dataclass(frozen=True)
-class ColumnMoments(Statistic[Moments, Moments]):
+class ColumnMoments(BlockStatistic[Moments, Moments]):
     """The `Moments` of a numeric column."""
 
-    def summarise(self, column: Column) -> Moments:
-        values = column.floats()
-        valid = np.isfinite(values)
-        n = int(np.count_nonzero(valid))
-        return deviations(values, valid, n)[0] if n else Moments()
+    weight = 2
+
+    @classmethod
+    def summarise_all(cls, statistics: Sequence[Any], columns: Sequence[Column]) -> list[Moments]:
+        values = Block(columns).floats()
+        return Deviations.of(values, np.isfinite(values)).moments
 
     def merge(self, first: Moments, second: Moments) -> Moments:
         return _merge(first, second)
@@ -112,15 +140,21 @@ class PairMoments(NamedTuple):
     @classmethod
     def of(cls, x: Array, y: Array) -> PairMoments:
         """Summarise two float64 arrays."""
+        return cls.of_rows(x[None], y[None])[0]
+
+    @classmethod
+    def of_rows(cls, x: Array, y: Array) -> list[PairMoments]:
+        """Summarise each pair of rows of two float64 matrices."""
         valid = np.isfinite(x) & np.isfinite(y)
-        n = int(np.count_nonzero(valid))
-        if not n:
-            return cls()
-        (a, dx, x_unit), (b, dy, y_unit) = deviations(x, valid, n), deviations(y, valid, n)
-        if not a.norm or not b.norm:
-            return cls(a, b)
-        product = dot(dx, dy) - n * (a.offset * x_unit) * (b.offset * y_unit)
-        return cls(a, b, product / (a.norm * x_unit) / (b.norm * y_unit))
+        dx, dy = Deviations.of(x, valid), Deviations.of(y, valid)
+        products, found = dots(dx.values, dy.values).tolist(), []
+        for a, b, x_unit, y_unit, product in zip(
+            dx.moments, dy.moments, dx.units, dy.units, products, strict=True
+        ):
+            product -= a.n * (a.offset * x_unit) * (b.offset * y_unit)
+            r = product / (a.norm * x_unit) / (b.norm * y_unit) if a.norm and b.norm else 0.0
+            found.append(cls(a, b, r))
+        return found
 
     def merge(self, other: PairMoments) -> PairMoments:
         """The summary of both sets of rows."""

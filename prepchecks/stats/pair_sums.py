@@ -12,11 +12,13 @@ from prepchecks.labels import Label
 from prepchecks.parallel import each
 from prepchecks.stats.moments import zero_unless
 from prepchecks.tables.base import Array, Part, Table
+from prepchecks.tables.blocks import floats_of, upright
 
 _TILE_COLUMNS = 2560
 _BLOCK_CELLS = 1 << 24
 _BLOCK_ROWS = 1 << 13  # rows in one product; its rounding error grows with this
 _GATHER_ROWS = 1 << 16
+_READ_CELLS = 1 << 17
 
 
 class Scaled(NamedTuple):
@@ -122,17 +124,19 @@ def _gather(part: Part, columns: Sequence[Scaled], rows: range, dtype: Any) -> _
     valid = np.empty(values.shape, dtype=bool)
     taken = slice(rows.start, rows.stop, rows.step)
 
-    def read(at: int) -> None:
-        label, centre, scale = columns[at]
-        deviations = part.columns[label].take(taken).floats() - centre
-        np.multiply(deviations, scale, out=values[at], casting="same_kind")
+    def read(some: slice) -> None:
+        labels, centres, scales = zip(*columns[some], strict=True)
+        floats = floats_of([part.columns[label].take(taken) for label in labels])
+        deviations = floats - upright(centres)
+        np.multiply(deviations, upright(scales), out=values[some], casting="same_kind")
+        if not np.isfinite(values[some], out=valid[some]).all():
+            zero_unless(values[some], valid[some])
 
-    each(read, range(len(columns)), rows=len(rows))
-    np.isfinite(values, out=valid)
+    size = max(1, _READ_CELLS // max(len(rows), 1))
+    each(read, [slice(at, at + size) for at in range(0, len(columns), size)], rows=size * len(rows))
     gappy = ~valid.all(axis=1)
     masks = np.ones((1 + np.count_nonzero(gappy), len(rows)), dtype=dtype)
     if gappy.any():
-        zero_unless(values, valid)
         masks[1:] = valid[gappy]
     return _Block(values, masks, np.cumsum(gappy) * gappy)
 

@@ -13,10 +13,11 @@ from prepchecks.parallel import each
 from prepchecks.stats.moments import Moments, PairMoments
 from prepchecks.stats.pair_sums import Scaled, Spread, Sums
 from prepchecks.stats.pairs import Pair, PairSearch, Verdicts
-from prepchecks.tables.base import Array, Part, Table
+from prepchecks.tables.base import CHUNK_ROWS, Array, Part, Table
+from prepchecks.tables.blocks import floats_of
 
 # Rough costs in nanoseconds, which only choose between equally exact routes.
-_PAIR_CALL, _PAIR_ROW = 40_000, 6.0
+_PAIR_CALL, _PAIR_ROW = 20_000, 6.0
 _COLUMN_CALL, _COLUMN_ROW, _PRODUCT_ROW = 10_000, 4.0, 0.035
 _SMALL_CELLS = 1 << 18
 
@@ -102,13 +103,17 @@ class PearsonSearch(PairSearch):
 
 
 def _summarise(pairs: Sequence[tuple[Label, Label]], part: Part) -> list[PairMoments]:
-    def one(pair: tuple[Label, Label]) -> PairMoments:
-        chunks = zip(*(part.columns[label].chunks() for label in pair), strict=True)
-        return reduce(
-            PairMoments.merge, (PairMoments.of(x.floats(), y.floats()) for x, y in chunks)
+    def several(some: Sequence[tuple[Label, Label]]) -> list[PairMoments]:
+        sides = (
+            zip(*(part.columns[pair[side]].chunks() for pair in some), strict=True)
+            for side in (0, 1)
         )
+        chunks = zip(*sides, strict=True)
+        return reduce(_merge, (PairMoments.of_rows(floats_of(x), floats_of(y)) for x, y in chunks))
 
-    return each(one, pairs, rows=part.n_rows)
+    size = max(1, CHUNK_ROWS // (2 * part.n_rows + 1))
+    batches = [pairs[at : at + size] for at in range(0, len(pairs), size)]
+    return [found for batch in each(several, batches, rows=size * part.n_rows) for found in batch]
 
 
 def _merge(first: list[PairMoments], second: list[PairMoments]) -> list[PairMoments]:

@@ -7,6 +7,7 @@ bracket each rank, then the few values inside each bracket are gathered and sele
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -15,41 +16,42 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from prepchecks.labels import Label
-from prepchecks.stats.base import Statistic, measure
-from prepchecks.tables.base import Array, Column, Kind, Table
+from prepchecks.stats.base import BlockStatistic, measure
+from prepchecks.tables.base import Array, Column, Table
+from prepchecks.tables.blocks import Block, count_each, upright
 
 Quantile = float | Fraction  # a fraction for integers too large for a float to tell apart
-_SORT_ROWS = 1024
-_SKETCH_POINTS = 1024
+_SORT_ROWS = 8192
+_SKETCH_POINTS, _LEAST_STRIDE = 1024, 32
 
 
 class _Work(NamedTuple):
-    """A private copy to reorder. Once sorted, its `n` finite values start at `skip`."""
+    """Private copies to reorder. Once a row is sorted, its `n` finite values start at `skip`."""
 
     values: Array
-    skip: int
-    n: int
+    skip: list[int]
+    n: list[int]
 
-
-def _work(column: Column, around: float | None) -> _Work:
-    if around is not None:
-        values = np.abs(column.floats() - around)
-    elif column.kind is Kind.FLOAT:
-        values = column.numbers()
-    else:
-        values = column.present().copy()
-        return _Work(values, 0, len(values))
-    # Gaps become +inf: NumPy selects twice as fast without NaN, and filtering is slower still.
-    values = np.fmin(values, np.inf)
-    skip = int(np.count_nonzero(values == -np.inf))
-    return _Work(values, skip, int(np.count_nonzero(values < np.inf)) - skip)
+    @classmethod
+    def of(cls, statistics: Sequence[Any], columns: Sequence[Column]) -> _Work:
+        block = Block(columns)
+        spare: Array | None
+        if statistics[0].around is not None:
+            centres = upright([statistic.around for statistic in statistics])
+            values = spare = np.subtract(block.floats(), centres, out=block.spare)
+            np.abs(values, out=values)
+        elif block.has_floats:
+            values, spare = block.values, block.spare
+        else:
+            return cls(block.gaps_last(), [0] * len(columns), block.n_present())
+        # Gaps become +inf: NumPy selects twice as fast without NaN, and filtering is slower still.
+        values = np.fmin(values, np.inf, out=spare)
+        skip, below = count_each(values == -np.inf), count_each(values < np.inf)
+        return cls(values, skip, list(map(operator.sub, below, skip)))
 
 
 def _select(values: Array, ranks: Sequence[int]) -> dict[int, Any]:
     """The values at these ascending ranks. Reorders `values`."""
-    if len(values) <= _SORT_ROWS:
-        values.sort()
-        return {rank: values[rank].item() for rank in ranks}
     found, done = {}, 0
     for rank in ranks:  # NumPy's fast selection takes one rank at a time
         rest = values[done:]
@@ -57,7 +59,7 @@ def _select(values: Array, ranks: Sequence[int]) -> dict[int, Any]:
             found[rank] = rest.min().item()
         else:
             rest.partition(rank - done)
-            found[rank], done = values[rank].item(), rank + 1
+            found[rank], done = values.item(rank), rank + 1
     return found
 
 
@@ -80,94 +82,136 @@ def _between(low: float, high: float, weight: float) -> Quantile:
 
 
 @dataclass(frozen=True)
-class _Whole(Statistic[_Work, list[Quantile]]):
+class _Whole(BlockStatistic[list[Quantile], list[Quantile]]):
     shares: tuple[float, ...]
     around: float | None
-    chunked, weight = False, 3
+    chunked, weight = False, 4
 
-    def summarise(self, column: Column) -> _Work:
-        return _work(column, self.around)
+    @classmethod
+    def summarise_all(
+        cls, statistics: Sequence[_Whole], columns: Sequence[Column]
+    ) -> list[list[Quantile]]:
+        work, found = _Work.of(statistics, columns), []
+        if short := work.values.shape[1] <= _SORT_ROWS:
+            work.values.sort(axis=1)
+        for values, skip, n in zip(*work, strict=True):
+            positions = [_position(share, n) for share in statistics[0].shares if n]
+            at: Any = values.item
+            if not short:
+                at = _select(values, sorted({skip + r for p in positions for r in p[:2]})).get
+            found.append([_between(at(skip + a), at(skip + b), w) for a, b, w in positions])
+        return found
 
-    def merge(self, first: _Work, second: _Work) -> _Work:
-        values = np.append(first.values, second.values)
-        return _Work(values, first.skip + second.skip, first.n + second.n)
-
-    def finish(self, summary: _Work) -> list[Quantile]:
-        values, skip, n = summary
-        if not n:
-            return []
-        positions = [_position(share, n) for share in self.shares]
-        found = _select(values, sorted({skip + rank for at in positions for rank in at[:2]}))
-        return [_between(found[skip + a], found[skip + b], weight) for a, b, weight in positions]
+    def merge(self, first: list[Quantile], second: list[Quantile]) -> list[Quantile]:
+        raise NotImplementedError  # partitions are sketched and bracketed instead
 
 
 class _Sketch(NamedTuple):
-    """Ascending values; at least `up_to` values are <= each, and at most `under` are < each."""
+    """Some of the values, in any order.
+
+    Each value of the column is counted once in `ending`, at a point that is not below it, and once
+    in `starting`, at a point that is not above it. So two sketches merge by being put together.
+    """
 
     points: Array
-    up_to: Array
-    under: Array
-    n: int
+    ending: Array
+    starting: Array
+
+    @classmethod
+    def of(cls, points: Array, up_to: Array, under: Array, n: int) -> _Sketch:
+        """From ascending points; at least `up_to` values are <= each, and at most `under` are <."""
+        ending, starting = up_to.copy(), n - under
+        ending[1:] -= up_to[:-1]
+        starting[:-1] = under[1:] - under[:-1]
+        return cls(points, ending, starting)
+
+    def ranked(self) -> tuple[Array, Array, Array, int]:
+        """The reverse of `of`."""
+        order = self.points.argsort()
+        starting, up_to = self.starting[order], self.ending[order].cumsum()
+        return self.points[order], up_to, starting.cumsum() - starting, int(starting.sum())
 
     def thinned(self) -> _Sketch:
         if len(self.points) <= _SKETCH_POINTS:
             return self
-        wanted = np.linspace(0, self.n, _SKETCH_POINTS)
-        keep = np.union1d(self.up_to.searchsorted(wanted), [len(self.points) - 1])
-        return _Sketch(self.points[keep], self.up_to[keep], self.under[keep], self.n)
-
-    def bracket(self, first_rank: int, last_rank: int) -> tuple[Any, Any]:
-        low = self.under.searchsorted(first_rank, side="right") - 1
-        return self.points[low].item(), self.points[self.up_to.searchsorted(last_rank + 1)].item()
+        points, up_to, under, n = self.ranked()
+        keep = up_to.searchsorted(np.linspace(0, n, _SKETCH_POINTS))
+        keep = np.union1d(keep, [len(points) - 1])
+        return self.of(points[keep], up_to[keep], under[keep], n)
 
 
 @dataclass(frozen=True)
-class _Sketched(Statistic[_Sketch, _Sketch]):
+class _Sketched(BlockStatistic[_Sketch, "_Bracketed"]):
+    shares: tuple[float, ...]
     around: float | None
     chunked = False
 
-    def summarise(self, column: Column) -> _Sketch:
-        values, skip, n = _work(column, self.around)
-        values.sort()
-        values = values[skip : skip + n]
-        points = np.unique(values[np.linspace(0, n - 1, min(n, _SKETCH_POINTS)).astype(np.intp)])
-        return _Sketch(points, values.searchsorted(points, "right"), values.searchsorted(points), n)
+    @classmethod
+    def summarise_all(
+        cls, statistics: Sequence[_Sketched], columns: Sequence[Column]
+    ) -> list[_Sketch]:
+        work, found = _Work.of(statistics, columns), []
+        work.values.sort(axis=1)
+        for values, skip, n in zip(*work, strict=True):
+            stride = max(n // (_SKETCH_POINTS - 2) + 1, _LEAST_STRIDE)
+            ranks = np.arange(0, n and n + stride - 1, stride)
+            ranks[-1:] = n - 1
+            found.append(_Sketch.of(values[skip + ranks], ranks + 1, ranks, n))
+        return found
 
     def merge(self, first: _Sketch, second: _Sketch) -> _Sketch:
-        points = np.union1d(first.points, second.points)
-        up_to, under = np.zeros((2, len(points)), dtype=np.int64)
-        for part in (first, second):
-            up_to += np.append(0, part.up_to)[part.points.searchsorted(points, "right")]
-            under += np.append(part.under, part.n)[part.points.searchsorted(points)]
-        return _Sketch(points, up_to, under, first.n + second.n).thinned()
+        return _Sketch(*map(np.concatenate, zip(first, second, strict=True))).thinned()
+
+    def finish(self, summary: _Sketch) -> _Bracketed:
+        points, up_to, under, n = summary.ranked()
+        positions = tuple(_position(share, n) for share in self.shares if n)
+        brackets = tuple(
+            (
+                points.item(under.searchsorted(a, "right") - 1),
+                points.item(up_to.searchsorted(b + 1)),
+            )
+            for a, b, _ in positions
+        )
+        return _Bracketed(positions, brackets, self.around)
 
 
-_Inside = list[tuple[int, Array]]  # for each bracket: values up to its start, and those within it
+_Inside = list[tuple[int, list[Array]]]  # for each bracket: values up to its start, and within it
 
 
 @dataclass(frozen=True)
-class _Bracketed(Statistic[_Inside, list[Quantile]]):
+class _Bracketed(BlockStatistic[_Inside, list[Quantile]]):
     positions: tuple[tuple[int, int, float], ...]
     brackets: tuple[tuple[Any, Any], ...]
     around: float | None
     chunked = False
 
-    def summarise(self, column: Column) -> _Inside:
-        values, skip, _ = _work(column, self.around)
-        return [
-            (int(np.count_nonzero(values <= low)) - skip, values[(values > low) & (values < high)])
-            for low, high in self.brackets
-        ]
+    @classmethod
+    def summarise_all(
+        cls, statistics: Sequence[_Bracketed], columns: Sequence[Column]
+    ) -> list[_Inside]:
+        values, skip, _ = _Work.of(statistics, columns)
+        found: list[_Inside] = [[] for _ in columns]
+        for brackets in zip(*(statistic.brackets for statistic in statistics), strict=True):
+            low, high = (upright(side) for side in zip(*brackets, strict=True))
+            before = values <= low
+            inside = (values < high) > before
+            within, start = values[inside], 0
+            for at, (n, size) in enumerate(
+                zip(count_each(before), count_each(inside), strict=True)
+            ):
+                found[at].append((n - skip[at], [within[start : start + size]]))
+                start += size
+        return found
 
     def merge(self, first: _Inside, second: _Inside) -> _Inside:
-        return [(a[0] + b[0], np.append(a[1], b[1])) for a, b in zip(first, second, strict=True)]
+        return [(a[0] + b[0], a[1] + b[1]) for a, b in zip(first, second, strict=True)]
 
     def finish(self, summary: _Inside) -> list[Quantile]:
         results = []
-        for (*ranks, weight), (low, high), (before, inside) in zip(
+        for (*ranks, weight), (low, high), (before, pieces) in zip(
             self.positions, self.brackets, summary, strict=True
         ):
-            places = [rank - before for rank in ranks]
+            inside, places = np.concatenate(pieces), [rank - before for rank in ranks]
             found = _select(inside, sorted({at for at in places if 0 <= at < len(inside)}))
             a, b = (found.get(at, low if at < 0 else high) for at in places)
             results.append(_between(a, b, weight))
@@ -186,9 +230,6 @@ def quantiles(
     """
     if not table.partitioned:
         return measure(table, {label: _Whole(shares, at) for label, at in around.items()})
-    second_pass = {}
-    for label, sketch in measure(table, {c: _Sketched(at) for c, at in around.items()}).items():
-        positions = tuple(_position(share, sketch.n) for share in shares if sketch.n)
-        brackets = tuple(sketch.bracket(first, last) for first, last, _ in positions)
-        second_pass[label] = _Bracketed(positions, brackets, around[label])
-    return measure(table, second_pass)
+    brackets = measure(table, {label: _Sketched(shares, at) for label, at in around.items()})
+    found = measure(table, {label: one for label, one in brackets.items() if one.positions})
+    return {label: found.get(label, []) for label in around}

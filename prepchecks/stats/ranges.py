@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from prepchecks.stats.base import Statistic
+from prepchecks.stats.base import BlockStatistic
 from prepchecks.tables.base import Array, Column, Kind, Mask, Part
+from prepchecks.tables.blocks import Block, count_each, upright
 
 _EXAMPLES = 3
 _FLOAT_MAX = float(np.finfo(np.float64).max)
@@ -29,17 +32,22 @@ def _inward_float(bound: float | Fraction, dtype: np.dtype[Any], up: bool) -> fl
     return float(nearest)
 
 
+@cache
+def _limits(dtype: np.dtype[Any]) -> tuple[float, float]:
+    if dtype.kind == "f":
+        return float(np.finfo(dtype).min), float(np.finfo(dtype).max)
+    return int(np.iinfo(dtype).min), int(np.iinfo(dtype).max)
+
+
 def round_inward(low: Any, high: Any, dtype: np.dtype[Any]) -> tuple[float, float]:
     """The widest finite range of `dtype` within the bounds; low is above high if there is none."""
     if dtype == np.float64 and type(low) is type(high) is float:
         return max(low, -_FLOAT_MAX), min(high, _FLOAT_MAX)
-    floats = dtype.kind == "f"
-    most = float(np.finfo(dtype).max) if floats else int(np.iinfo(dtype).max)
-    least = -most if floats else int(np.iinfo(dtype).min)
+    least, most = _limits(dtype)
     if low > most or high < least:
         return 1, 0
     low, high = max(low, least), min(high, most)
-    if floats:
+    if dtype.kind == "f":
         return _inward_float(low, dtype, up=True), _inward_float(high, dtype, up=False)
     return _inward_integer(low, up=True), _inward_integer(high, up=False)
 
@@ -71,35 +79,52 @@ class Outliers(NamedTuple):
     located: bool = False
 
 
-def _extremes(column: Column, values: Array) -> tuple[float, float, bool]:
-    """The least and the most finite value, and whether there is an infinite one."""
-    values, infinite = values if column.kind is Kind.FLOAT else column.present(), False
-    while len(values):
-        least, most = np.fmin.reduce(values).item(), np.fmax.reduce(values).item()
-        if math.isfinite(least) and math.isfinite(most):
-            return least, most, infinite
-        values, infinite = values[np.isfinite(values)], not math.isnan(least)
-    return math.inf, -math.inf, infinite
+def _extremes(values: Array) -> tuple[float, float]:
+    finite = values[np.isfinite(values)]
+    return (finite.min().item(), finite.max().item()) if len(finite) else (math.inf, -math.inf)
+
+
+def _first_few(outside: Mask, values: Array) -> Iterator[tuple[tuple[int, float], ...]]:
+    """For each column, the rows and values of its first outliers, then of anything. Clears them."""
+    columns, found = np.arange(len(values)), []
+    for _ in range(_EXAMPLES):
+        rows = outside.argmax(axis=1)
+        outside[columns, rows] = False
+        found.append(zip(rows.tolist(), values[columns, rows].tolist(), strict=True))
+    return zip(*found, strict=True)
 
 
 @dataclass(frozen=True)
-class Outside(Statistic[Outliers, Outliers]):
+class Outside(BlockStatistic[Outliers, Outliers]):
     """The `Outliers` of a numeric column."""
 
     low: float
     high: float
-    weight = 0.5  # many brief calls
 
-    def summarise(self, column: Column) -> Outliers:
-        values = np.ascontiguousarray(column.numbers())
-        outside = outside_mask(column, self.low, self.high, values)
-        n = int(np.count_nonzero(outside))
-        examples, row = [], -1
-        for _ in range(min(n, _EXAMPLES)):
-            row += 1 + int(outside[row + 1 :].argmax())
-            examples.append((row, values[row].item()))
-        least, most, infinite = _extremes(column, values)
-        return Outliers(len(values), n, least, most, tuple(examples), infinite)
+    @classmethod
+    def summarise_all(
+        cls, statistics: Sequence[Outside], columns: Sequence[Column]
+    ) -> list[Outliers]:
+        block = Block(columns)
+        values, n_rows = block.values, len(columns[0])
+        if not n_rows:
+            return [Outliers()] * len(columns)
+        low, high = zip(
+            *(round_inward(s.low, s.high, values.dtype) for s in statistics), strict=True
+        )
+        outside = values < upright(low, values.dtype)
+        outside |= values > upright(high, values.dtype)
+        if block.gaps is not None:
+            outside &= ~block.gaps
+        counts, examples = count_each(outside), _first_few(outside, values)
+        least, most = (extreme.reduce(values, axis=1).tolist() for extreme in (np.fmin, np.fmax))
+        found = []
+        for at, (n, first, *ends) in enumerate(zip(counts, examples, least, most, strict=True)):
+            infinite = math.isinf(ends[0]) or math.isinf(ends[1])
+            if infinite or math.isnan(ends[0]) or block.gaps is not None:
+                ends[:] = _extremes(columns[at].present())
+            found.append(Outliers(n_rows, n, ends[0], ends[1], first[:n], infinite))
+        return found
 
     def merge(self, first: Outliers, second: Outliers) -> Outliers:
         later = second.examples

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from prepchecks.tables.base import Array
+from prepchecks.tables.base import Array, Mask
 
 
 def _valid(array: Any) -> Array:
@@ -15,13 +15,36 @@ def _valid(array: Any) -> Array:
     return np.unpackbits(bits, count=skip + len(array), bitorder="little")[skip:]
 
 
-def numbers(array: Any, dtype: np.dtype[Any]) -> Array:
-    """An array of integers or floats. A null is NaN among floats, and anything among integers."""
+def _raw(array: Any, dtype: np.dtype[Any]) -> Array:
     if not len(array):
         return np.empty(0, dtype)
     values = np.frombuffer(array.buffers()[1], dtype, len(array), array.offset * dtype.itemsize)
-    if dtype.kind != "f" or not array.null_count:
-        values.flags.writeable = False
+    values.flags.writeable = False
+    return values
+
+
+def in_place(array: Any, dtype: np.dtype[Any]) -> bool:
+    """Whether `numbers` can give the array's own memory."""
+    return dtype.kind != "f" or not array.null_count
+
+
+def numbers(array: Any, dtype: np.dtype[Any], out: Array | None = None) -> Array:
+    """An array of integers or floats. A null is NaN among floats, and anything among integers."""
+    values = _raw(array, dtype)
+    if in_place(array, dtype):
+        if out is not None:
+            out[:] = values
         return values
+    bits = f"i{dtype.itemsize}"
     nulls = _valid(array).view(np.int8) - np.int8(1)  # widens to all ones, which is a NaN
-    return np.asarray((values.view(f"i{dtype.itemsize}") | nulls).view(dtype))
+    out = np.empty(len(values), dtype) if out is None else out
+    np.bitwise_or(values.view(bits), nulls, out=out.view(bits))
+    return out
+
+
+def missing(array: Any, dtype: np.dtype[Any]) -> Mask:
+    """Where a numeric array has a null or a NaN."""
+    gaps = np.isnan(_raw(array, dtype)) if dtype.kind == "f" else np.zeros(len(array), dtype=bool)
+    if array.null_count:
+        np.greater_equal(gaps, _valid(array).view(bool), out=gaps)  # NaN, or not valid
+    return np.asarray(gaps)

@@ -40,13 +40,9 @@ class Kind(str, Enum):
     NESTED = "nested"  # lists, records and other values that cannot be counted
     OTHER = "other"
 
-    @property
-    def numeric(self) -> bool:
+    def __init__(self, value: str) -> None:
+        self.numeric = value in ("boolean", "integer", "float")
         """Whether `Column.numbers` can read it."""
-        return self in _NUMERIC
-
-
-_NUMERIC = frozenset({Kind.BOOLEAN, Kind.INTEGER, Kind.FLOAT})
 
 
 class Column(ABC):
@@ -80,6 +76,14 @@ class Column(ABC):
     @abstractmethod
     def stored(self) -> Stored:
         """The column in its engine's form, with all edits carried out."""
+
+    def n_missing(self) -> int:
+        """The number of gaps."""
+        return sum(int(np.count_nonzero(chunk.missing())) for chunk in self.chunks())
+
+    def read_into(self, out: Array) -> None:
+        """Write `numbers()` into an array of their dtype."""
+        out[:] = self.numbers()
 
     def codes(self) -> tuple[Array, list[Any]]:
         """Each row's place among the distinct values (-1 for a gap), and those values.
@@ -116,8 +120,17 @@ class Stored(Column):
     def engine_dtype(self) -> Any:
         """The dtype as the engine has it."""
 
+    @property
+    def in_place(self) -> bool:
+        """Whether `numbers()` is the engine's own memory, and so costs nothing."""
+        return False
+
     def stored(self) -> Stored:
         return self
+
+    def room(self) -> Array:
+        """An array to fill with new numbers for `put`."""
+        return np.empty(len(self), self.dtype)
 
     @abstractmethod
     def take(self, rows: Rows) -> Stored: ...
@@ -145,15 +158,14 @@ class Stored(Column):
 class View(Column):
     """A column that is worked out from another whenever it is read."""
 
+    adds_gaps = False
+
     def __init__(self, base: Column) -> None:
         self.base = base
-        self._kind: Kind | None = None
 
     @property
     def kind(self) -> Kind:
-        if self._kind is None:
-            self._kind = self.base.kind
-        return self._kind
+        return self.base.kind
 
     @property
     def dtype(self) -> np.dtype[Any]:

@@ -14,13 +14,14 @@ from numpy.typing import NDArray
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label, as_label, show_some
 from prepchecks.parallel import each
-from prepchecks.tables.base import Array, Column, Kind, Part, View
+from prepchecks.tables.base import CHUNK_ROWS, Array, Column, Kind, Part, View
 from prepchecks.tables.pandas_columns import PandasColumn
 from prepchecks.tables.slabs import Slabs
 from prepchecks.tables.views import decoded_once
 
 _PANDAS_3 = int(pd.__version__.split(".")[0]) >= 3
 _UNNAMED = "series"
+_HELD_AS_READ = (Kind.FLOAT, Kind.INTEGER)
 
 
 def open_pandas(
@@ -111,46 +112,51 @@ def _array(column: Column) -> Any:
     return stored.array
 
 
-def _plain_floats(column: Column) -> bool:
+def _plain(column: Column) -> bool:
     """Whether `numbers()` is the column exactly as it will be stored, edits included."""
     while isinstance(column, View):
+        if column.adds_gaps and column.kind is not Kind.FLOAT:
+            return False
         column = column.base
-    return isinstance(column, PandasColumn) and column.plain and column.kind is Kind.FLOAT
+    return isinstance(column, PandasColumn) and column.plain and column.kind in _HELD_AS_READ
 
 
 def _blocks(columns: list[Column], n_rows: int) -> list[tuple[Any, Array]]:
     """One block for each NumPy dtype, written once: a frame of loose columns is slow to use."""
-    settled = each(
-        lambda column: column if _plain_floats(column) else _array(column), columns, rows=n_rows
-    )
+    others = [at for at, column in enumerate(columns) if not _plain(column)]
+    settled: list[Any] = list(columns)
     blocks: list[tuple[Any, Array]] = []
+    for at, array in zip(
+        others, each(_array, [columns[at] for at in others], rows=n_rows), strict=True
+    ):
+        settled[at] = array if isinstance(array, np.ndarray) else None
+        if settled[at] is None:
+            two_dimensional = isinstance(array, pd.arrays.DatetimeArray | pd.arrays.TimedeltaArray)
+            two_dimensional |= isinstance(array.dtype, pd.PeriodDtype)
+            copy = array.copy()
+            blocks.append((copy.reshape(1, -1) if two_dimensional else copy, np.array([at])))
     places: dict[np.dtype[Any], list[int]] = {}
     for at, item in enumerate(settled):
-        if isinstance(item, Column | np.ndarray):
+        if item is not None:
             places.setdefault(item.dtype, []).append(at)
-        else:
-            two_dimensional = isinstance(item, pd.arrays.DatetimeArray | pd.arrays.TimedeltaArray)
-            two_dimensional |= isinstance(item.dtype, pd.PeriodDtype)
-            array = item.copy()
-            blocks.append((array.reshape(1, -1) if two_dimensional else array, np.array([at])))
-    jobs = []
+    jobs: list[tuple[Array, Any]] = []
     for dtype, members in places.items():
         block = np.empty((len(members), n_rows), dtype=dtype)
         blocks.append((block, np.array(members)))
-        jobs += [(row, settled[at]) for row, at in zip(block, members, strict=True)]
+        jobs += zip(block, [settled[at] for at in members], strict=True)
     each(_fill, jobs, rows=n_rows)
     return blocks
 
 
-def _fill(job: tuple[Array, Column | Array]) -> None:
+def _fill(job: tuple[Array, Any]) -> None:
     row, item = job
-    if not isinstance(item, Column):
+    if isinstance(item, np.ndarray):
         row[:] = item
-        return
-    at = 0
-    for chunk in item.chunks():
-        row[at : at + len(chunk)] = chunk.numbers()
-        at += len(chunk)
+    elif len(row) <= CHUNK_ROWS:
+        item.read_into(row)
+    else:
+        for at, chunk in enumerate(item.chunks()):
+            chunk.read_into(row[at * CHUNK_ROWS : (at + 1) * CHUNK_ROWS])
 
 
 def _from_blocks(blocks: list[tuple[Any, Array]], index: Any, labels: Any) -> Any:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,7 @@ _INFERRED: dict[str, _Type] = {
 }
 
 
+@cache
 def _numpy_type(dtype: np.dtype[Any]) -> _Type:
     if dtype.kind == "b":
         return _BOOLEAN
@@ -116,27 +118,45 @@ class PandasColumn(Stored):
     def __len__(self) -> int:
         return len(self.array)
 
+    @property
+    def in_place(self) -> bool:
+        chunks = self._arrow_chunks()
+        return self.plain or (len(chunks) == 1 and arrow.in_place(chunks[0], self.dtype))
+
+    def _arrow_chunks(self) -> list[Any]:
+        """The pieces of a column of Arrow integers or floats; none for any other."""
+        dtype = self.array.dtype
+        if isinstance(dtype, pd.ArrowDtype) and self.kind in (Kind.INTEGER, Kind.FLOAT):
+            return list(self.array.__arrow_array__().chunks)
+        return []
+
     def missing(self) -> Mask:
-        if self.plain and self.array.dtype.kind != "f":
-            return np.zeros(len(self.array), dtype=bool)
-        # Arrow and nullable floats can hold NaN beside null, and pandas counts only the null.
-        if self.array.dtype.kind == "f":
-            return np.asarray(np.isnan(self.array if self.plain else self.numbers()))
-        return np.asarray(pd.isna(self.array))
+        array = self.array
+        if self.plain:
+            return np.isnan(array) if array.dtype.kind == "f" else np.zeros(len(array), dtype=bool)
+        if chunks := self._arrow_chunks():
+            return np.concatenate([arrow.missing(chunk, self.dtype) for chunk in chunks])
+        # Nullable floats can hold NaN beside null, and pandas counts only the null.
+        return np.asarray(np.isnan(self.numbers()) if array.dtype.kind == "f" else pd.isna(array))
+
+    def n_missing(self) -> int:
+        if not self.plain:
+            return int(np.count_nonzero(self.missing()))
+        return int(np.count_nonzero(np.isnan(self.array))) if self.array.dtype.kind == "f" else 0
 
     def numbers(self) -> Array:
-        dtype = self.dtype
         if self.plain:
-            return np.asarray(self.array).view(dtype)
+            values = np.asarray(self.array)
+            return values.view(np.uint8) if values.dtype.kind == "b" else values
+        dtype = self.dtype
         gap = np.nan if dtype.kind == "f" else 0
         if isinstance(self.array, np.ndarray | pd.arrays.SparseArray):
             values = np.asarray(self.array)
             return np.where(pd.isna(values), gap, values).astype(dtype)
         if self.kind is Kind.BOOLEAN:
             return np.asarray(self.array.to_numpy(dtype=bool, na_value=False)).view(dtype)
-        if isinstance(self.array.dtype, pd.ArrowDtype):
-            chunks = [arrow.numbers(chunk, dtype) for chunk in self.array.__arrow_array__().chunks]
-            return chunks[0] if len(chunks) == 1 else np.concatenate([np.empty(0, dtype), *chunks])
+        if pieces := [arrow.numbers(chunk, dtype) for chunk in self._arrow_chunks()]:
+            return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
         return np.asarray(self.array.to_numpy(dtype=dtype, na_value=gap))
 
     def codes(self) -> tuple[Array, list[Any]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -14,13 +15,13 @@ from numpy.typing import NDArray
 from prepchecks.errors import require
 from prepchecks.labels import Label
 from prepchecks.parallel import each
-from prepchecks.tables.arrow import numbers
+from prepchecks.tables import arrow
 from prepchecks.tables.base import Array, Column, Kind, Mask, Part, Rows, Stored
 from prepchecks.tables.pandas_columns import PandasColumn
 from prepchecks.tables.slabs import Slabs
 from prepchecks.tables.views import decoded_once
 
-arrow = require("pyarrow", extra="polars", feature="working on a Polars frame")
+pyarrow = require("pyarrow", extra="polars", feature="working on a Polars frame")
 
 _NUMBERS: dict[Any, np.dtype[Any]] = {
     getattr(pl, name): np.dtype(name.lower())
@@ -28,30 +29,32 @@ _NUMBERS: dict[Any, np.dtype[Any]] = {
     for bits in (8, 16, 32, 64)
     if hasattr(pl, name := f"{family}{bits}")
 } | {pl.Boolean: np.dtype(np.uint8)}
+_TEXTUAL: dict[Any, Kind] = {
+    pl.String: Kind.TEXT,
+    pl.Null: Kind.TEXT,
+    pl.Categorical: Kind.CATEGORY,
+    pl.Enum: Kind.CATEGORY,
+}
+_OBJECT = np.dtype(object)
 
 
-def _kind(dtype: Any) -> Kind:
-    if dtype.base_type() in _NUMBERS:
-        return (
-            Kind.FLOAT if dtype.is_float() else Kind.INTEGER if dtype.is_integer() else Kind.BOOLEAN
+@cache
+def _type(base: Any) -> tuple[Kind, np.dtype[Any]]:
+    """The kind of a dtype without its parameters, and the dtype of its numbers."""
+    if base in _NUMBERS:
+        kind = (
+            Kind.FLOAT if base.is_float() else Kind.INTEGER if base.is_integer() else Kind.BOOLEAN
         )
-    if dtype.is_nested() or dtype == pl.Object:
-        return Kind.NESTED
-    if dtype.is_temporal():
-        return Kind.TIME
-    kinds = {
-        pl.String: Kind.TEXT,
-        pl.Null: Kind.TEXT,
-        pl.Categorical: Kind.CATEGORY,
-        pl.Enum: Kind.CATEGORY,
-    }
-    return kinds.get(dtype.base_type(), Kind.OTHER)
+        return kind, _NUMBERS[base]
+    if base.is_nested() or base == pl.Object:
+        return Kind.NESTED, _OBJECT
+    return (Kind.TIME if base.is_temporal() else _TEXTUAL.get(base, Kind.OTHER)), _OBJECT
 
 
 def _series(values: Array, valid: Any, name: str) -> pl.Series:
     """A series on the array's own memory, with an Arrow bitmap of the cells that are not null."""
-    buffers = [valid, arrow.py_buffer(np.ascontiguousarray(values))]
-    array = arrow.Array.from_buffers(arrow.from_numpy_dtype(values.dtype), len(values), buffers)
+    buffers = [valid, pyarrow.py_buffer(np.ascontiguousarray(values))]
+    array = pyarrow.Array.from_buffers(pyarrow.from_numpy_dtype(values.dtype), len(values), buffers)
     return pl.Series(name, array)
 
 
@@ -67,10 +70,11 @@ def _to_pandas(series: pl.Series) -> pd.Series[Any]:
 class PolarsColumn(Stored):
     """A Polars series."""
 
+    _array: Any = None
+
     def __init__(self, series: pl.Series, slabs: Slabs | None = None) -> None:
         self.series, self._slabs = series, slabs
-        self._kind = _kind(dtype := series.dtype)
-        self._dtype = _NUMBERS.get(dtype.base_type(), np.dtype(object))
+        self._kind, self._dtype = _type(type(series.dtype))
 
     @property
     def kind(self) -> Kind:
@@ -87,19 +91,35 @@ class PolarsColumn(Stored):
     def __len__(self) -> int:
         return len(self.series)
 
+    @property
+    def in_place(self) -> bool:
+        return arrow.in_place(self._arrow(), self.dtype)
+
     def missing(self) -> Mask:
+        if self.kind.numeric:
+            return arrow.missing(self._arrow(), self.dtype)
+        return np.asarray(self.series.is_null().to_arrow().to_numpy(zero_copy_only=False))
+
+    def n_missing(self) -> int:
         if self.kind is Kind.FLOAT:
-            return np.asarray(np.isnan(self.numbers()))
-        nulls = self._arrow().is_null() if self.kind.numeric else self.series.is_null().to_arrow()
-        return np.asarray(nulls.to_numpy(zero_copy_only=False))
+            return int(np.count_nonzero(self.missing()))
+        return self.series.null_count()
 
     def _arrow(self) -> Any:
         """Each call on a series goes through Polars' query engine, which is slow for one column."""
-        return self.series.to_arrow()
+        if self._array is None:
+            array = self.series.to_arrow()
+            self._array = array.cast("uint8") if self.kind is Kind.BOOLEAN else array
+        return self._array
 
     def numbers(self) -> Array:
-        array = self._arrow()
-        return numbers(array.cast("uint8") if self.kind is Kind.BOOLEAN else array, self.dtype)
+        return arrow.numbers(self._arrow(), self.dtype)
+
+    def read_into(self, out: Array) -> None:
+        arrow.numbers(self._arrow(), self.dtype, out)
+
+    def room(self) -> Array:
+        return self._slabs.empty(len(self), self.dtype) if self._slabs else super().room()
 
     def codes(self) -> tuple[Array, list[Any]]:
         if self.kind is Kind.FLOAT:
@@ -115,7 +135,6 @@ class PolarsColumn(Stored):
         return PolarsColumn(self.series[rows], self._slabs)
 
     def put(self, values: Array, changed: Callable[[], Mask]) -> Stored:
-        values = self._slabs.keep(values) if self._slabs else values
         array = self._arrow()
         valid = array.is_valid().buffers()[1] if array.offset else array.buffers()[0]
         series = _series(values, valid, self.series.name)
@@ -128,7 +147,7 @@ class PolarsColumn(Stored):
         return PolarsColumn(pl.select(kept).to_series())
 
     def of_numbers(self, values: Array, gaps: Mask) -> Stored:
-        return PolarsColumn(_series(values, arrow.array(~gaps).buffers()[1], self.series.name))
+        return PolarsColumn(_series(values, pyarrow.array(~gaps).buffers()[1], self.series.name))
 
     def coerce(self, dtype: str, options: Mapping[str, Any]) -> Stored:
         if "polars" not in options:

@@ -1,12 +1,13 @@
 """Keeping many mid-sized arrays in a few large ones.
 
-NumPy asks for huge pages only for large arrays. For hundreds of columns of ordinary length, the
+NumPy asks for huge pages only for large arrays. For dozens of columns of ordinary length, the
 page faults of separate arrays cost more than all the arithmetic on them.
 """
 
 from __future__ import annotations
 
 import threading
+from typing import Any
 
 import numpy as np
 
@@ -20,19 +21,17 @@ class Slabs:
     """Room for the columns of one table. A small table gets none."""
 
     def __init__(self, n_cells: int) -> None:
-        self._wanted = 8 * n_cells >= _SLAB_BYTES
+        self._size = min(8 * n_cells, _SLAB_BYTES)
         self._free = np.empty(0, dtype=np.uint8)
         self._lock = threading.Lock()
 
-    def keep(self, values: Array) -> Array:
-        """The same values, moved into a slab where that helps."""
-        if not self._wanted or not _SMALL_BYTES <= values.nbytes < _LARGE_BYTES:
-            return values
-        size = -(-values.nbytes // 64) * 64
+    def empty(self, n_rows: int, dtype: np.dtype[Any]) -> Array:
+        """An array to fill, in a slab where that helps."""
+        size = n_rows * dtype.itemsize
+        if not _SMALL_BYTES <= size < _LARGE_BYTES <= self._size:
+            return np.empty(n_rows, dtype)
         with self._lock:
             if len(self._free) < size:
-                self._free = np.empty(_SLAB_BYTES, dtype=np.uint8)
-            room, self._free = self._free[: values.nbytes], self._free[size:]
-        kept = room.view(values.dtype)
-        kept[:] = values
-        return kept
+                self._free = np.empty(self._size, dtype=np.uint8)
+            room, self._free = self._free[:size], self._free[-(-size // 64) * 64 :]
+        return room.view(dtype)

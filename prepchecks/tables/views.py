@@ -11,34 +11,40 @@ from prepchecks.tables.slabs import Slabs
 class _Decoded(View):
     """Keeps the arrays from the first read. Some of its rows are read from those arrays too."""
 
-    def __init__(self, base: Stored, slabs: Slabs) -> None:
-        super().__init__(base)
-        self._slabs = slabs
-        self._length = len(base)
-        self._numbers: Array | None = None
-        self._missing: Mask | None = None
+    base: Stored
+    _numbers: Array | None = None
+    _missing: Mask | None = None
 
-    def __len__(self) -> int:
-        return self._length
+    def __init__(self, base: Stored, slabs: Slabs) -> None:
+        self.base, self._slabs = base, slabs
 
     def numbers(self) -> Array:
         if self._numbers is None:
-            values = self.base.numbers()  # read-only where it is the engine's own memory
-            self._numbers = self._slabs.keep(values) if values.flags.writeable else values
+            if self.base.in_place:
+                self._numbers = self.base.numbers()
+            else:
+                room = self._slabs.empty(len(self), self.dtype)
+                self.base.read_into(room)
+                self._numbers = room
         return self._numbers
 
     def missing(self) -> Mask:
         if self.kind is Kind.FLOAT:
-            return np.asarray(np.isnan(self.numbers()))
+            return self.base.missing() if self._numbers is None else np.isnan(self._numbers)
         if self._missing is None:
             self._missing = self.base.missing()
         return self._missing
+
+    def n_missing(self) -> int:
+        if self.kind is Kind.FLOAT and self._numbers is not None:
+            return super().n_missing()
+        return self.base.n_missing()
 
     def take(self, rows: Rows) -> Column:
         return _DecodedRows(self, (rows,))
 
     def stored(self) -> Stored:
-        return self.base.stored()
+        return self.base
 
 
 class _DecodedRows(View):
