@@ -14,6 +14,7 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import Any, ParamSpec
 
+import numpy as np
 import pandas as pd
 import yaml
 from pandera.api.base.checks import CheckResult
@@ -36,6 +37,8 @@ _COMMON = {field.name for field in dataclasses.fields(Rule)}
 _CHECK_OPTIONS = ("n_failure_cases", "title", "description")
 # Gaps are what most of these rules are about, and files find a check by its name.
 _IGNORED_OPTIONS = ("ignore_na", "name", "error")
+# Pandera adds to these for each failing column, which takes longer on an index of pandas' strings.
+_CASE_FIELDS = pd.Index(["column", "failure_case", "index"], dtype=object)
 
 
 def _judged_by_rule(_: object) -> bool:
@@ -106,13 +109,10 @@ class RuleCheck(Check):
     def failure_cases(self, failures: Sequence[Finding]) -> pd.DataFrame:
         """Pandera's table of failure cases, one for each finding."""
         failures = failures[: self.n_failure_cases or None]
-        return pd.DataFrame(
-            {
-                "column": pd.Series([finding.column for finding in failures], dtype=object),
-                "failure_case": pd.Series([str(finding) for finding in failures], dtype=object),
-                "index": None,
-            }
-        )
+        cells = np.empty((len(failures), len(_CASE_FIELDS)), dtype=object)
+        for row, finding in zip(cells, failures, strict=True):
+            row[0], row[1] = finding.column, str(finding)
+        return pd.DataFrame(cells, columns=_CASE_FIELDS.view(), dtype=object, copy=False)
 
 
 def _for_narwhals(output: Any, passed: Any, cases: Any) -> tuple[Any, Any, Any]:
@@ -152,15 +152,18 @@ def _plain(value: Any) -> Any:
 
 def describe(rule: Rule) -> str:
     """The call that makes the rule, with its first parameter and those off their defaults."""
-    defaults = {field.name: field.default for field in dataclasses.fields(rule)}
-    shown = [
-        f"{name}={value!r}" if len(repr(value)) <= 60 else f"{name}=..."
-        for at, (name, value) in enumerate(parameters(rule).items())
-        if value is not None
-        and (name == "columns" or name not in _COMMON)
-        and (at == 0 or value != defaults[name])
-    ]
-    return f"{rule.name}({', '.join(shown)})"
+    known = vars(rule)  # Pandera asks a dozen times for each failure
+    if "_description" not in known:
+        defaults = {field.name: field.default for field in dataclasses.fields(rule)}
+        shown = [
+            f"{name}={value!r}" if len(repr(value)) <= 60 else f"{name}=..."
+            for at, (name, value) in enumerate(parameters(rule).items())
+            if value is not None
+            and (name == "columns" or name not in _COMMON)
+            and (at == 0 or value != defaults[name])
+        ]
+        known["_description"] = f"{rule.name}({', '.join(shown)})"
+    return str(known["_description"])
 
 
 class _Guarded:

@@ -6,12 +6,12 @@ import operator
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 import numpy as np
 
-from prepchecks.actions import Action, Bounded, CellAction, RowAction, carry_out
+from prepchecks.actions import Action, Bounded, CellAction, RowAction, carry_out, repaired
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label, show
 from prepchecks.stats.base import Statistic, measure
@@ -41,11 +41,14 @@ class Profile:
         """The rules that this very table has passed, which need not run on it again."""
         self._known: dict[Label, dict[Hashable, Any]] = {label: {} for label in table.columns}
         self._searches: dict[Hashable, PairSearch] = {}
+        self._rows_dropped: dict[RowAction, int] = {}
         self._edits: Counter[Label] = Counter()
 
-    @property
+    @cached_property
     def n_rows(self) -> int:
         """The number of rows."""
+        if not self.table.counted:  # nearly every rule wants the gaps, and one pass gives both
+            self.missing(self.table.columns)
         return self.table.n_rows
 
     def kind(self, label: Label) -> Kind:
@@ -103,6 +106,14 @@ class Profile:
         found = self._remember(labels, (_GAPS, target, self._edits[target]), count)
         return np.array(list(found.values()), dtype=np.int64).reshape(-1, len(classes.sizes))
 
+    def rows_dropped_by(self, action: RowAction) -> int:
+        """How many rows the action would drop."""
+        if action not in self._rows_dropped:
+            self._rows_dropped[action] = self.table.reduce(
+                partial(_count_rows, action), operator.add
+            )
+        return self._rows_dropped[action]
+
     def sample(self, labels: Sequence[Label], n_rows: int, seed: int = 0) -> Part:
         """At most `n_rows` rows in memory, in order; the same rows on every engine."""
         if self.n_rows <= n_rows:
@@ -145,17 +156,20 @@ class Profile:
         """The profile of the table once repaired, with whatever the repairs left true."""
         if not actions:
             return self
-        drops_rows = any(isinstance(action, RowAction) for action in actions)
-        after = Profile(self.table.edit(partial(carry_out, actions), same_rows=not drops_rows))
+        after = Profile(repaired(self.table, actions))
         same_rows = after.n_rows == self.n_rows
-        for label in after._known:
-            known = self._known[label]
-            after._known[label] = known if same_rows else {_INSIDE: known.get(_INSIDE, ())}
-        edited = {action.column for action in actions if isinstance(action, CellAction)}
-        after._edits = self._edits + Counter(edited)
+        on_cells: dict[Label, list[Action]] = {}
         for action in actions:
             if action.column in after._known:
-                after._known[action.column] = _still_true(after._known[action.column], action)
+                on_cells.setdefault(action.column, []).append(action)
+        for label, fresh in after._known.items():
+            known = self._known[label]
+            known = known if same_rows else {_INSIDE: known.get(_INSIDE, ())}
+            for action in on_cells.get(label, ()):
+                known = _still_true(known, action)
+            after._known[label] = known | fresh if fresh else known
+        edited = {action.column for action in actions if isinstance(action, CellAction)}
+        after._edits = self._edits + Counter(edited) if edited else self._edits
         if same_rows:
             after._searches = {
                 key: found
@@ -183,6 +197,11 @@ class Profile:
         for label, result in compute(new).items() if new else ():
             memories[label][key] = result
         return {label: known[key] for label, known in memories.items()}
+
+
+def _count_rows(action: RowAction, part: Part) -> int:
+    rows = action.rows(part)
+    return 0 if rows is None else int(np.count_nonzero(rows))
 
 
 def _refusals(actions: Sequence[Action], part: Part) -> dict[Label, str]:

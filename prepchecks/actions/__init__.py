@@ -1,6 +1,14 @@
 """What a fix can do to a table. An action holds plain values, so a plan can store and replay it."""
 
-from prepchecks.actions.base import ACTIONS, Action, CellAction, DropColumn, RowAction, carry_out
+from prepchecks.actions.base import (
+    ACTIONS,
+    Action,
+    CellAction,
+    DropColumn,
+    RowAction,
+    carry_out,
+    repaired,
+)
 from prepchecks.actions.bounds import Blank, Bounded, Cap, DropRows, holds_numbers
 from prepchecks.actions.cells import BlankText, Coerce
 from prepchecks.actions.rows import DropSparseRows, DropTrainingRows, DropUnlabelled
@@ -22,4 +30,5 @@ __all__ = [
     "RowAction",
     "carry_out",
     "holds_numbers",
+    "repaired",
 ]

@@ -5,13 +5,14 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
 
 from prepchecks.labels import Label
 from prepchecks.parallel import each
-from prepchecks.tables.base import Array, Column, Mask, Part
+from prepchecks.tables.base import Array, Column, Mask, Part, Table
 
 ACTIONS: dict[str, type[Action]] = {}
 """Every action class by its name in plan files."""
@@ -104,3 +105,12 @@ def carry_out(actions: Sequence[Action], part: Part, record: Recorder | None = N
         else:
             del columns[action.column]
     return part
+
+
+def repaired(table: Table, actions: Sequence[Action]) -> Table:
+    """The table after the actions."""
+    kinds = set(map(type, actions))
+    if kinds <= {DropColumn}:
+        return table.without({action.column for action in actions})
+    drops_rows = any(issubclass(kind, RowAction) for kind in kinds)
+    return table.edit(partial(carry_out, actions), same_rows=not drops_rows)

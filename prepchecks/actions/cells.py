@@ -46,7 +46,7 @@ class BlankText(CellAction):
     dtype: str | None = None
 
     def __post_init__(self) -> None:
-        texts = isinstance(self.values, tuple) and all(type(v) is str for v in self.values)
+        texts = isinstance(self.values, tuple) and set(map(type, self.values)) <= {str}
         if not texts or self.dtype not in (None, "float64", "int64"):
             raise ValueError("blank_text takes texts, and float64, int64 or no dtype")
 

@@ -59,10 +59,13 @@ class DropSparseRows(_AcrossColumns):
     def rows(self, part: Part) -> Mask | None:
         if not self._applies(part):
             return None
-        gaps = np.zeros(part.n_rows, dtype=np.min_scalar_type(len(self.columns)))
-        for label in self.columns:
-            gaps += part.columns[label].missing()
-        return np.asarray(np.divide(gaps, len(self.columns), dtype=float) > self.limit)
+        size = len(self.columns)
+        gaps = np.zeros(part.n_rows, dtype=np.min_scalar_type(size))
+        for done, label in enumerate(self.columns, 1):
+            gaps += part.columns[label].missing().view(np.uint8)
+            if done % 8 == 0 and (int(gaps.max(initial=0)) + size - done) / size <= self.limit:
+                break  # no row would go, even with all the rest missing
+        return np.asarray(np.divide(gaps, size, dtype=float) > self.limit)
 
     def reason(self) -> str:
         return f"over {self.limit * 100:g}% of its features are missing"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from pandera.errors import SchemaError
@@ -18,13 +19,13 @@ from prepchecks.labels import show
 from prepchecks.plans.gate import measure_baselines
 from prepchecks.plans.plan import LOGGER, Plan
 from prepchecks.plans.quarantine import quarantine
-from prepchecks.plans.steps import Step, cleans
+from prepchecks.plans.steps import Step
 from prepchecks.profile import Profile
 from prepchecks.schemas.layout import Layout, clone, for_polars
 from prepchecks.schemas.own import own_errors, run_pandera
 from prepchecks.schemas.reading import Reading, has_parsers, read
 from prepchecks.schemas.validation import collected, schema_errors
-from prepchecks.tables import engine_of
+from prepchecks.tables import engine_of, header_of, open_table
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,14 +38,21 @@ class FixResult:
         report: What each rule found, on the table as that rule met it.
         schema: A schema that `data` passes: the given one less the dropped columns, with
             learned bounds frozen to numbers.
-        dropped_rows: The rows that were dropped, as they came in, with a `drop_reason` column.
     """
 
     data: Any = field(repr=False)
     plan: Plan
     report: Report = field(repr=False)
     schema: Any = field(repr=False)
-    dropped_rows: Any = field(repr=False)
+    _dropped_rows: Any = field(repr=False)
+    _header: Any = field(repr=False)
+
+    @cached_property
+    def dropped_rows(self) -> Any:
+        """The rows that were dropped, as they came in, with a `drop_reason` column."""
+        if self._header is None:
+            return self._dropped_rows
+        return quarantine(open_table(self._header), ())  # most fixes drop none, and nobody asks
 
 
 def fix(data: Any, schema: Any) -> FixResult:
@@ -93,18 +101,19 @@ def fix(data: Any, schema: Any) -> FixResult:
     emit_warnings(report.findings)
     plan = _plan(layout, reading, progress)
     _log(plan, report)
-    return FixResult(repaired, plan, report, outcome, quarantine(reading.source, plan.steps))
+    if progress.profile.n_rows == reading.profile.n_rows:
+        return FixResult(repaired, plan, report, outcome, None, header_of(data))
+    return FixResult(repaired, plan, report, outcome, quarantine(reading.source, plan.steps), None)
 
 
 def _plan(layout: Layout, reading: Reading, progress: Progress) -> Plan:
     steps = [Step.of(finding) for finding in progress.repaired]
     columns = progress.profile.table.columns
     kept = {c: column.kind for c, column in columns.items() if c not in progress.protected}
-    raw = reading.profile.after([step.action for step in steps if cleans(step.action)])
     return Plan(
         (*(Step.of(_own_finding(action)) for action in reading.actions), *steps),
         kept,
-        measure_baselines(raw, list(kept)),
+        measure_baselines(progress.cleaned, list(kept)),
         layout.target,
         layout.protected,
     )

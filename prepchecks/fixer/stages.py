@@ -10,6 +10,7 @@ from prepchecks.errors import PrepchecksError
 from prepchecks.findings import Finding, Loss, grouped
 from prepchecks.judging import Placed
 from prepchecks.labels import Label
+from prepchecks.plans.steps import cleans
 from prepchecks.profile import Profile
 from prepchecks.rules.base import Stage
 
@@ -21,11 +22,13 @@ class Progress:
     """A fix so far. It is immutable, so that the fixer can return to an earlier point.
 
     Attributes:
+        cleaned: The table with its cells made readable, and no cap or row drop: the gate's view.
         repaired: The findings whose repairs were made, in order.
         judged: For each rule, by its place in the list, the findings to report.
     """
 
     profile: Profile
+    cleaned: Profile
     protected: frozenset[Label]
     judged: tuple[tuple[Finding, ...], ...]
     repaired: tuple[Finding, ...] = ()
@@ -44,7 +47,11 @@ class Progress:
         if not findings:
             return self
         before = self.profile
-        after = before.after([finding.repair for finding in findings if finding.repair])
+        actions = [f.repair for f in findings if f.repair and not _idle(f)]
+        after = before.after(actions)
+        cleaning = [a for a in actions if isinstance(a, DropColumn) or cleans(a)]
+        in_step = self.cleaned is before and len(cleaning) == len(actions)
+        cleaned = after if in_step else self.cleaned.after(cleaning)
         columns = after.table.columns
         if not after.n_rows or (self.protected.issuperset(columns) and _drops_columns(findings)):
             failed = grouped(finding for finding in findings if finding.status == "failed")
@@ -55,7 +62,12 @@ class Progress:
             )
         lost = len(before.table.columns) - len(columns), before.n_rows - after.n_rows
         losses = (*self.losses, Loss(findings[0].rule, *lost)) if any(lost) else self.losses
-        return replace(self, profile=after, repaired=(*self.repaired, *findings), losses=losses)
+        repaired = (*self.repaired, *findings)
+        return replace(self, profile=after, cleaned=cleaned, repaired=repaired, losses=losses)
+
+
+def _idle(finding: Finding) -> bool:
+    return finding.status == "passed" and getattr(finding.source, "idle_if_passed", False)
 
 
 def _drops_columns(findings: Sequence[Finding]) -> bool:
@@ -72,7 +84,7 @@ def run_stages(
     in_turn = sorted(range(len(rules)), key=lambda at: rules[at].rule.turn)
     stage = {s: [at for at in in_turn if rules[at].rule.stage is s] for s in Stage}
     early = stage[Stage.CLEAN] + stage[Stage.COLUMN] + stage[Stage.ROW]
-    progress = Progress(profile, protected, ((),) * len(rules))
+    progress = Progress(profile, profile, protected, ((),) * len(rules))
     progress = _clean(progress, rules, stage[Stage.CLEAN], coercions)
     progress = _in_turn(progress, rules, stage[Stage.COLUMN] + stage[Stage.ROW])
     progress = _outliers(progress, rules, stage[Stage.OUTLIER])

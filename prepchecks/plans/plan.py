@@ -12,7 +12,7 @@ from typing import Any, ParamSpec, TypeVar
 import pandas as pd
 from pandera.pandas import Parser
 
-from prepchecks.actions import Action, Bounded, DropColumn, RowAction, carry_out, holds_numbers
+from prepchecks.actions import Action, Bounded, DropColumn, RowAction, holds_numbers, repaired
 from prepchecks.errors import PrepchecksError
 from prepchecks.files import PathLike
 from prepchecks.labels import Label, as_label, counted, require_columns, show, suggest
@@ -70,10 +70,13 @@ class Plan(Decisions):
             drop_rows: Also drop the rows that the plan's row rules name. By default every row
                 stays, because each needs its prediction.
         """
-        actions = self._actions if drop_rows else self._column_actions
-        repaired = self._open(data).edit(partial(_replay, actions, self._numeric)).export()
+        table = repaired(self._open(data), self._actions if drop_rows else self._column_actions)
+        columns = table.columns
+        if doubtful := [label for label in self._numeric if not columns[label].kind.numeric]:
+            table = table.edit(partial(_require_numbers, doubtful), same_rows=True)
+        frame = table.export()
         LOGGER.info("applied %r%s", self, ", dropping rows" if drop_rows else "")
-        return repaired
+        return frame
 
     def dropped_rows(self, data: Any) -> Any:
         """The rows that `apply(data, drop_rows=True)` drops, unchanged, with a `drop_reason`."""
@@ -203,8 +206,7 @@ def _relabel(label: Label, part: Part) -> Part:
     return replace(part, columns=dict(zip([label], part.columns.values(), strict=True)))
 
 
-def _replay(actions: Sequence[Action], numeric: Sequence[Label], part: Part) -> Part:
-    part = carry_out(actions, part)
-    for label in numeric:
+def _require_numbers(labels: Sequence[Label], part: Part) -> Part:
+    for label in labels:
         holds_numbers(label, part.columns[label])
     return part

@@ -98,6 +98,8 @@ class Rule(ABC):
     """Whether the rule has something to say even where no feature is left to judge."""
     cleans_target: ClassVar[bool] = False
     """Whether the target is in scope, which is for clean-up of labels only."""
+    idle_if_passed: ClassVar[bool] = False
+    """Whether a passing finding's repair is only for new data, and so need not run in the fix."""
 
     columns: Labels = None
     exclude: Labels = None

@@ -3,22 +3,18 @@
 from __future__ import annotations
 
 import fnmatch
-import operator
 import re
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
-from functools import partial
 from typing import Any
 
-import numpy as np
-
-from prepchecks.actions import BlankText, DropSparseRows, DropUnlabelled, RowAction
+from prepchecks.actions import BlankText, DropSparseRows, DropUnlabelled
 from prepchecks.findings import Finding, percent
 from prepchecks.labels import Label, counted, show
 from prepchecks.profile import Profile
 from prepchecks.rules.base import Rule, Scope, Stage, as_labels
 from prepchecks.stats.text import TEXTUAL, FindPlaceholders, normalised
-from prepchecks.tables.base import Kind, Part
+from prepchecks.tables.base import Kind
 
 PLACEHOLDERS = ("", "?", "??", "???", "n/a", "#n/a", "n.a.", "<na>", "\\n", "(null)", "#null!")
 """None is also a real word or code, as `none`, `null`, `NA`, `nan` and `-` can be."""
@@ -43,7 +39,7 @@ class NoPlaceholders(Rule):
     name = "no_placeholders"
     stage = Stage.CLEAN
     actions = ("set_nan",)
-    cleans_target = True
+    cleans_target = idle_if_passed = True
 
     values: str | Iterable[str] = PLACEHOLDERS
 
@@ -55,15 +51,18 @@ class NoPlaceholders(Rule):
 
     def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
         values = tuple(self.values)
-        textual = [label for label in scope.columns if profile.kind(label) in TEXTUAL]
+        kinds = {label: profile.kind(label) for label in scope.columns}
+        textual = [label for label, kind in kinds.items() if not kind.numeric and kind in TEXTUAL]
         found = profile.measure(textual, FindPlaceholders(frozenset(values)))
-        for label in scope.columns:
-            kind, counts = profile.kind(label), found[label].counts if label in found else {}
-            total, dtype = sum(counts.values()), "float64" if kind.numeric else None
+        for label, kind in kinds.items():
+            counts = found[label].counts if label in found else None
+            total, dtype = counts.total() if counts else 0, "float64" if kind.numeric else None
+            if scope.brief and not total:
+                continue
             text = "no placeholders"
             if total:
                 dtype = None if kind is Kind.CATEGORY else found[label].dtype
-                listed = ", ".join(map(repr, sorted(counts)))
+                listed = ", ".join(map(repr, sorted(found[label].counts)))
                 text = (
                     f"{total:,} of {profile.n_rows:,} cells hold a placeholder ({listed}), limit 0"
                 )
@@ -89,7 +88,7 @@ class LabelledRows(Rule):
     stage = Stage.CLEAN
     turn = 1  # after placeholders, which may stand for missing labels
     actions = ("drop_rows",)
-    cleans_target = whole_table = True
+    cleans_target = whole_table = idle_if_passed = True
 
     target: Label = None
 
@@ -105,11 +104,6 @@ class LabelledRows(Rule):
             )
 
 
-def _count_rows(action: RowAction, part: Part) -> int:
-    rows = action.rows(part)
-    return 0 if rows is None else int(np.count_nonzero(rows))
-
-
 @dataclass(frozen=True)
 class MaxRowNanShare(Rule):
     """Fail if a row's missing share over the features is above `limit`; the fix drops those rows.
@@ -123,7 +117,7 @@ class MaxRowNanShare(Rule):
     name = "max_row_nan_share"
     stage = Stage.ROW
     actions = ("drop_rows",)
-    across_columns = True
+    across_columns = idle_if_passed = True
 
     limit: float
 
@@ -132,7 +126,7 @@ class MaxRowNanShare(Rule):
 
     def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
         repair = DropSparseRows(None, tuple(scope.features), self.limit)
-        n_rows = profile.table.reduce(partial(_count_rows, repair), operator.add)
+        n_rows = profile.rows_dropped_by(repair)
         text = (
             f"{n_rows:,} of {profile.n_rows:,} rows are missing over {percent(self.limit)} of "
             f"{counted(len(scope.features), 'feature')}"
@@ -199,6 +193,12 @@ class ForbiddenColumns(Rule):
     def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
         searches = self._searches()
         for label in scope.columns:
-            hits = [given for given, search in searches if search.search(str(label).strip())]
-            text = f"forbidden, as it matches {hits[0]!r}" if hits else "not forbidden"
-            yield self.verdict(label, bool(hits), text, observed=int(bool(hits)), limit=0)
+            name = str(label).strip()
+            for given, search in searches:
+                if search.search(name):
+                    text = f"forbidden, as it matches {given!r}"
+                    yield self.verdict(label, True, text, observed=1, limit=0)
+                    break
+            else:
+                if not scope.brief:
+                    yield self.verdict(label, False, "not forbidden", observed=0, limit=0)

@@ -50,7 +50,7 @@ class NoDuplicateColumns(Rule):
                 yield self.verdict(label, True, text, observed=1, limit=0, partner=partner)
             elif profile.kind(label) is Kind.NESTED:
                 yield self.skip(label, UNCOUNTABLE)
-            else:
+            elif not scope.brief:
                 yield self.verdict(label, False, "equals no earlier column", observed=0, limit=0)
 
 
@@ -78,13 +78,13 @@ class NoLinearCombinations(Rule):
         found = (
             linear_combinations(profile.table, complete, profile.moments(usable)) if enough else {}
         )
+        too_few = f"{counted(complete, 'complete row')} cannot tell {len(usable):,} columns apart"
         for label in scope.columns:
             if label not in usable:
                 kind = profile.kind(label)
                 yield self.skip(label, "no values" if kind.numeric else not_numeric(kind))
             elif not enough:
-                rows = counted(complete, "complete row")
-                yield self.skip(label, f"{rows} cannot tell {len(usable):,} columns apart")
+                yield self.skip(label, too_few)
             elif label in found:
                 partners, residual = found[label]
                 text = f"a linear combination of {show_some(partners)}" if partners else "all zero"
@@ -92,6 +92,6 @@ class NoLinearCombinations(Rule):
                 yield self.verdict(
                     label, True, text, observed=residual, limit=TOLERANCE, partners=partners
                 )
-            else:
+            elif not scope.brief:
                 text = "not a linear combination of earlier columns"
                 yield self.verdict(label, False, text, limit=TOLERANCE)

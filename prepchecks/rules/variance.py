@@ -47,7 +47,8 @@ class NotConstant(Rule):
             if counts is None:
                 yield self.skip(label, UNCOUNTABLE)
             elif counts.distinct > 1:
-                yield self.verdict(label, False, "has more than one value", limit=2)
+                if not scope.brief:
+                    yield self.verdict(label, False, "has more than one value", limit=2)
             else:
                 state = "are missing" if gaps[label] else "hold one value"
                 text = f"all {profile.n_rows:,} rows {state}, at least 2 values are needed"

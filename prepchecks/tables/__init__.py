@@ -46,3 +46,11 @@ def open_table(data: Any, only: Collection[Label] | None = None) -> Table:
         f"expected a pandas, Polars or Dask DataFrame, got {type(data).__name__}; "
         "load the data into one first"
     )
+
+
+def header_of(data: Any) -> Any:
+    """A frame with the columns and dtypes of this one and no rows; for Dask, just a lazy copy."""
+    engine = engine_of(data)
+    if engine == "pandas":
+        return data.iloc[:0].copy()
+    return data.clear() if engine == "polars" else data.copy()

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import operator
 import uuid
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial, reduce
-from itertools import accumulate
-from typing import Any, TypeVar
+from itertools import accumulate, count
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
+from dask.base import get_scheduler
 from dask.dataframe.utils import clear_known_categories
-from dask.delayed import delayed
+from dask.task_spec import Task, TaskRef
 from numpy.typing import NDArray
 
-from prepchecks.labels import Label
+from prepchecks.labels import Label, as_label
 from prepchecks.parallel import one_thread
 from prepchecks.tables.base import Column, Part, Table
 from prepchecks.tables.pandas import open_pandas
@@ -38,21 +39,29 @@ class _Task:
     def __dask_tokenize__(self) -> str:
         return self.token
 
-    def run(self, frame: pd.DataFrame, number: int = 0) -> Any:
+    def part(self, frame: pd.DataFrame, number: int = 0) -> Part:
         with one_thread():  # Dask has a task for each core already
             part = open_pandas(frame, column=SteadyColumn)
             part = replace(part, start=self.starts[number] if self.starts else 0, whole=False)
-            for change in self.changes:
-                part = change(part)
+            return reduce(lambda edited, change: change(edited), self.changes, part)
+
+    def finished(self, part: Part) -> Any:
+        with one_thread():
             return self.finish(part)
 
 
 def _run(frame: pd.DataFrame, task: _Task) -> Any:
-    return task.run(frame)  # Dask renumbers the partitions of a selection, so no edit relies on it
+    # Dask renumbers the partitions of a selection, so no edit relies on that number.
+    return task.finished(task.part(frame))
 
 
-def _merge_all(merge: Callable[[S, S], S], *summaries: S) -> S:
-    return reduce(merge, summaries)
+def _counting(task: _Task, frame: pd.DataFrame, number: int) -> tuple[list[int], Any]:
+    part = task.part(frame, number)
+    return [part.n_rows], task.finished(part)
+
+
+def _merge_all(merge: Callable[[S, S], S], *found: tuple[list[int], S]) -> tuple[list[int], S]:
+    return [n for lengths, _ in found for n in lengths], reduce(merge, (s for _, s in found))
 
 
 class _Partitions:
@@ -60,69 +69,85 @@ class _Partitions:
 
     def __init__(self, frame: Any) -> None:
         self.frame = frame
-        self.lengths: list[int] | None = None
+        self.lengths: list[int] = []
 
     @cached_property
-    def delayed(self) -> list[Any]:
-        return list(self.frame.to_delayed())
+    def graph(self) -> tuple[dict[Any, Any], list[Any]]:
+        """The tasks that make the partitions, and their keys: optimised once for all passes."""
+        frame = self.frame.optimize()
+        return dict(frame.__dask_graph__()), frame.__dask_keys__()
 
     @property
     def starts(self) -> list[int] | None:
-        return self.lengths and [0, *accumulate(self.lengths)]
+        return [0, *accumulate(self.lengths)] if self.lengths else None
 
 
 class DaskTable:
-    """A Dask DataFrame with edits that are made afresh in each pass."""
+    """A Dask DataFrame with edits that are made afresh in each pass.
+
+    Args:
+        source: The frame.
+        changes: The edits.
+        lengths: The rows in each partition, once known; shared by tables with the same rows.
+        only_drops: Whether the edits only remove columns.
+    """
 
     partitioned = True
 
     def __init__(
         self,
         source: _Partitions,
-        changes: tuple[Callable[[Part], Part], ...] = (),
-        same_rows_as: DaskTable | None = None,
+        changes: tuple[Callable[[Part], Part], ...],
+        lengths: list[int],
+        only_drops: bool,
     ) -> None:
-        self._source, self._changes, self._same_rows_as = source, changes, same_rows_as
+        self._source, self._changes = source, changes
+        self._lengths, self._only_drops = lengths, only_drops
 
     def _task(self, finish: Callable[[Part], Any]) -> _Task:
         return _Task(self._changes, finish, self._source.starts)
 
     @cached_property
     def columns(self) -> Mapping[Label, Column]:
-        empty: Part = self._task(lambda part: part).run(self._source.frame._meta, 0)
-        return empty.columns
+        return self._task(Part.export).part(self._source.frame._meta).columns
 
-    @cached_property
-    def _lengths(self) -> list[int]:
-        if self._same_rows_as:
-            return self._same_rows_as._lengths
-        if self._changes:  # so that the partitions know their starts
-            _ = self._source.lengths or DaskTable(self._source).n_rows
-        lengths: list[int] = self.reduce(lambda part: [part.n_rows], operator.add)
-        if not self._changes:
-            self._source.lengths = lengths
-        return lengths
+    @property
+    def counted(self) -> bool:
+        return bool(self._lengths)
 
     @property
     def n_rows(self) -> int:
+        if not self.counted:
+            self.reduce(lambda part: 0, operator.add)
         return sum(self._lengths)
 
     def reduce(self, summarise: Callable[[Part], S], merge: Callable[[S, S], S]) -> S:
+        graph, keys = self._source.graph
+        task, graph = self._task(summarise), dict(graph)
+        names = ((f"prepchecks-{task.token}", at) for at in count())
+
+        def add(function: Any, *arguments: Any) -> TaskRef:
+            key = next(names)
+            graph[key] = Task(key, function, *arguments)
+            return TaskRef(key)
+
         # As nodes of their own these are sent once, and not with every task.
-        task, merger = (
-            delayed([item], traverse=False)[0] for item in (self._task(summarise), merge)
-        )
-        run, merge_all = delayed(_Task.run), delayed(_merge_all)
-        level = [run(task, part, number) for number, part in enumerate(self._source.delayed)]
+        work, merger = add(_given, task), add(_given, merge)
+        level = [add(_counting, work, TaskRef(key), number) for number, key in enumerate(keys)]
         while len(level) > 1:
-            level = [
-                merge_all(merger, *level[at : at + _FAN_IN]) for at in range(0, len(level), _FAN_IN)
-            ]
-        summary: S = level[0].compute()
-        return summary
+            groups = range(0, len(level), _FAN_IN)
+            level = [add(_merge_all, merger, *level[at : at + _FAN_IN]) for at in groups]
+        scheduler = get_scheduler(collections=[self._source.frame])
+        self._lengths[:], summary = scheduler(graph, [level[0].key])[0]
+        return cast("S", summary)
 
     def edit(self, change: Callable[[Part], Part], *, same_rows: bool = False) -> Table:
-        return DaskTable(self._source, (*self._changes, change), self if same_rows else None)
+        changes = (*self._changes, change)
+        return DaskTable(self._source, changes, self._lengths if same_rows else [], False)
+
+    def without(self, labels: Collection[Label]) -> Table:
+        change: Callable[[Part], Part] = partial(Part.without, labels=labels)
+        return DaskTable(self._source, (*self._changes, change), self._lengths, self._only_drops)
 
     def gather(self, labels: Sequence[Label], rows: NDArray[np.intp] | None) -> Part:
         offsets = [0, *accumulate(self._lengths)]
@@ -132,21 +157,38 @@ class DaskTable:
         pieces = [piece for piece in pieces if piece[0]] or pieces[:1]
         columns: dict[Label, Column] = {}
         for at, label in enumerate(labels):
-            joined = pd.concat([pd.Series(a[at], dtype=a[at].dtype, copy=False) for _, a in pieces])
             known = self.columns[label]
-            columns[label] = PandasColumn(PandasColumn.of(joined).array, (known.kind, known.dtype))
+            joined = _joined([arrays[at] for _, arrays in pieces])
+            columns[label] = PandasColumn(joined, (known.kind, known.dtype))
         return Part(
-            open_pandas(self._source.frame._meta).source, columns, sum(n for n, _ in pieces)
+            open_pandas(self._source.frame._meta, ()).source, columns, sum(n for n, _ in pieces)
         )
 
     def export(self, make: Callable[[Part], Any] = Part.export) -> Any:
         frame, task = self._source.frame, self._task(make)
-        meta = task.run(frame._meta, 0)
+        if make is Part.export and self._lengths is self._source.lengths:
+            # Dask then leaves the dropped columns unread, where the files allow it.
+            kept = [label for label in frame.columns.tolist() if as_label(label) in self.columns]
+            frame = frame[kept] if len(kept) < len(frame.columns) else frame.copy()
+            if self._only_drops:
+                return frame
+        meta = _run(frame._meta, task)
         unknown = [
             c for c, dtype in meta.dtypes.items() if len(getattr(dtype, "categories", "?")) == 0
         ]
         meta = clear_known_categories(meta, cols=unknown, index=False) if unknown else meta
         return frame.map_partitions(_run, task, meta=meta, enforce_metadata=False)
+
+
+def _given(value: S) -> S:
+    return value
+
+
+def _joined(arrays: list[Any]) -> Any:
+    if all(isinstance(a, np.ndarray) and a.dtype == arrays[0].dtype for a in arrays):
+        return np.concatenate(arrays)
+    series = [pd.Series(array, dtype=array.dtype, copy=False) for array in arrays]
+    return PandasColumn.of(pd.concat(series, ignore_index=True)).array
 
 
 def _pick(
@@ -162,4 +204,5 @@ def _pick(
 
 def open_dask(frame: Any) -> Table:
     """A Dask DataFrame as a table. Nothing is computed."""
-    return DaskTable(_Partitions(frame))
+    source = _Partitions(frame)
+    return DaskTable(source, (), source.lengths, True)

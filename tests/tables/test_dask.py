@@ -43,9 +43,9 @@ def test_the_whole_table_is_judged():
 def test_the_number_of_passes_does_not_grow_with_the_columns(n_columns):
     data, reads = counting(lab_table(4000, n_columns))
     result = prep.fix(data, five_rules())
-    assert len(reads) == 13
+    assert len(reads) == 12
     result.plan.apply(data, drop_rows=True)
-    assert len(reads) == 13  # the results are lazy
+    assert len(reads) == 12  # the results are lazy
 
 
 def test_large_tallies_are_exact_too():
