@@ -94,7 +94,9 @@ class _Capped(View):
         return capped
 
     def read_into(self, out: Array) -> None:
-        values = self.base.numbers()
+        self._cap(self.base.numbers(), out)
+
+    def _cap(self, values: Array, out: Array) -> None:
         values.clip(self.low, self.high, out=out)
         if out.dtype.kind != "f":
             return
@@ -109,7 +111,7 @@ class _Capped(View):
 
     def stored(self) -> Stored:
         stored = self.base.stored()
-        self.read_into(capped := stored.room())
+        self._cap(stored.cells(), capped := stored.room())
         return stored.put(capped, lambda: self.cap.outside(self.base))
 
 

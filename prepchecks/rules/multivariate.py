@@ -76,17 +76,20 @@ class NoMultivariateOutliers(Rule):
             sample = profile.sample(labels, n_rows, self.seed)
             gappy = any(profile.missing(labels).values())
             scaler = Scaler.fit(sample, [moments[label] for label in labels], gappy)
+            rows = scaler.rows(sample)
             try:
-                detector = Detector.fit(self.method, scaler, sample, self.seed)
+                detector = Detector.fit(self.method, scaler, rows, self.seed)
             except ValueError:
                 yield self.skip(None, f"too many rows are alike to fit {self.method}")
+                return
+            if n_rows == profile.n_rows and not profile.table.partitioned:
+                scored = _score(detector, sample, rows)
             else:
-                yield self._detect(profile, detector, labels, n_rows)
+                scored = profile.table.reduce(partial(_score, detector), _side_by_side)
+            yield self._detect(profile, detector, scored, n_rows)
 
-    def _detect(
-        self, profile: Profile, detector: Detector, labels: list[Label], n_fit: int
-    ) -> Finding:
-        scored = profile.table.reduce(partial(_score, detector), lambda a, b: np.hstack([a, b]))
+    def _detect(self, profile: Profile, detector: Detector, scored: Array, n_fit: int) -> Finding:
+        labels = list(detector.scaler.labels)
         scores = scored[0].round(9)
         if self.contamination is None:
             bar = detector.bar(scores, self.seed)
@@ -120,10 +123,13 @@ class NoMultivariateOutliers(Rule):
         )
 
 
-def _score(detector: Detector, part: Part) -> Array:
-    return np.array(
-        [detector.scores(part), part.positions(), row_hashes(part, detector.scaler.labels)]
-    )
+def _score(detector: Detector, part: Part, rows: Array | None = None) -> Array:
+    hashes = row_hashes(part, detector.scaler.labels)
+    return np.array([detector.scores(part, rows), part.positions(), hashes])
+
+
+def _side_by_side(first: Array, second: Array) -> Array:
+    return np.hstack([first, second])
 
 
 def _examples(labels: list[Label], scores: dict[int, float], part: Part) -> list[tuple[Any, float]]:

@@ -11,7 +11,7 @@ import pandas as pd
 from sklearn.utils import check_array  # type: ignore[import-untyped]
 
 from prepchecks.errors import PrepchecksError
-from prepchecks.labels import Label
+from prepchecks.labels import Label, as_label
 from prepchecks.tables import engine_of, open_table
 
 
@@ -56,6 +56,12 @@ def as_frame(X: Any) -> Any:
     return pd.DataFrame(array, dtype=object if array.dtype == object else None, copy=False)
 
 
+def labels_of(frame: Any) -> list[Label]:
+    """The frame's column labels. Going through a pandas index one by one is slow."""
+    labels = frame.columns
+    return list(map(as_label, labels if isinstance(labels, list) else labels.tolist()))
+
+
 def as_target(y: Any) -> pd.Series[Any] | None:
     """`y` as a series whose index means nothing; `None` unless it has one value for each row."""
     if type(y).__module__.startswith("polars.series"):
@@ -76,7 +82,7 @@ def with_column(frame: Any, label: Label, values: pd.Series[Any]) -> Any:
     if engine_of(frame) == "polars":
         if isinstance(values.dtype, pd.CategoricalDtype):  # Polars has categories of text only
             values = values.cat.rename_categories(str)
-        source = open_table(frame).gather([], None).source
+        source = open_table(frame, ()).gather([], None).source
         with as_input_errors():
             return frame.hstack(source.from_pandas(values.to_frame(label)))
     joined = frame.copy(deep=False)

@@ -12,11 +12,11 @@ import pandas as pd
 
 from prepchecks.checks import RuleCheck
 from prepchecks.fixer import FixResult, fix
-from prepchecks.labels import Label, as_label, counted, show_some
+from prepchecks.labels import Label, counted, show_some
 from prepchecks.schemas.layout import Layout, clone, for_polars, matches, protect
 from prepchecks.schemas.own import own_errors
 from prepchecks.schemas.validation import collected
-from prepchecks.sklearn.containers import InputError, as_target, with_column
+from prepchecks.sklearn.containers import InputError, as_target, labels_of, with_column
 from prepchecks.sklearn.parameters import named_rules
 
 
@@ -28,7 +28,7 @@ def requires_y(layout: Layout) -> bool:
 
 def fix_with_target(frame: Any, y: Any, layout: Layout) -> FixResult:
     """`fix`, with `y` as one more column and as the target of every rule."""
-    labels = [as_label(label) for label in frame.columns]
+    labels = labels_of(frame)
     _check_named_targets(layout, labels)
     values = _target_values(y, len(frame), layout)
     if values is None:
@@ -79,7 +79,7 @@ def _check_named_targets(layout: Layout, labels: Collection[Label]) -> None:
 def _free_label(frame: Any, name: Any, layout: Layout) -> Label:
     """The name of `y` if it can be had, or else one that neither `X` nor the schema uses."""
     rules = named_rules(layout.schema).values()
-    taken = {*frame.columns, *(label for rule in rules for label in rule.mentioned())}
+    taken = {*labels_of(frame), *(label for rule in rules for label in rule.mentioned())}
     levels = getattr(frame.columns, "nlevels", 1)
     spare = (label for n in itertools.count() if (label := "y" + "_" * n) not in layout.columns)
     names = itertools.chain([name] if name and isinstance(name, str) else [], spare)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from sklearn import get_config  # type: ignore[import-untyped]
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin  # type: ignore[import-untyped]
@@ -15,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data  # type: ign
 from prepchecks.actions import ACTIONS, Action, RowAction
 from prepchecks.errors import ParameterError, PrepchecksError
 from prepchecks.findings import Report
-from prepchecks.labels import as_label, counted, show_some
+from prepchecks.labels import counted, show_some
 from prepchecks.plans.plan import Plan
 from prepchecks.schemas.builders import recommended_schema
 from prepchecks.schemas.layout import Layout
@@ -65,7 +66,7 @@ class PrepTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             raise InputError(f"X has {counted(len(frame), 'sample')}; fit on at least 2")
         result = fix_with_target(frame, y, layout)
         _refuse_row_drops((step.rule, type(step.action)) for step in result.plan.steps)
-        self._labels = [as_label(label) for label in frame.columns]
+        self._labels = containers.labels_of(frame)
         self._labelled = containers.is_frame(X)
         self.plan_, self.report_ = result.plan, result.report
         return self
@@ -76,7 +77,7 @@ class PrepTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         frame = self._frame(X, reset=False)
         if not (self._labelled and containers.is_frame(X)):
             return containers.as_array(self.plan_.apply(containers.relabelled(frame, self._labels)))
-        if [as_label(label) for label in frame.columns] != self._labels:
+        if containers.labels_of(frame) != self._labels:
             # scikit-learn has compared the labels only if they are text.
             raise InputError(f"X must have the columns of fit, in order: {show_some(self._labels)}")
         repaired = self.plan_.apply(frame)
@@ -116,7 +117,8 @@ class PrepTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def _frame(self, X: Any, *, reset: bool) -> Any:
         frame = containers.as_frame(X)
         # Only the names count here, and older releases cannot read those of a Polars 2 frame.
-        header = containers.as_pandas(frame.head(0))
+        names = pd.Index(frame.columns, dtype=object, tupleize_cols=False)
+        header = pd.DataFrame(np.empty((0, len(names))), columns=names)
         with containers.as_input_errors():
             validate_data(self, header, reset=reset, skip_check_array=True)
         return frame

@@ -35,6 +35,7 @@ _TWIN_ROWS, _TWIN_SHARE = 3000, 0.999
 # The limit lies beyond the scores' upper quartile by this many times its distance from the median.
 _LEAST_REACH, _MOST_FOREST_REACH = 3.2, 22
 _MOST_LOF = 6
+_SCORED_ON_ONE_CORE = ("isolation_forest", "one_class_svm")  # whatever their `n_jobs`
 
 
 @dataclass(frozen=True)
@@ -146,25 +147,32 @@ class Detector:
     model: Any
 
     @classmethod
-    def fit(cls, method: str, scaler: Scaler, part: Part, seed: int) -> Detector:
-        """Fit on these rows. Raises `ValueError` where the method cannot."""
-        rows = scaler.rows(part)
+    def fit(cls, method: str, scaler: Scaler, rows: Array, seed: int) -> Detector:
+        """Fit on the scaler's rows. Raises `ValueError` where the method cannot."""
         model = _model(method, len(rows), rows.shape[1], seed)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # on singular and tied data, which the bar copes with
             model.fit(_inputs(method, rows))
         return cls(method, scaler, model)
 
-    def scores(self, part: Part) -> Array:
-        """Each row's score, on a scale where clean data has a light tail."""
+    def scores(self, part: Part, rows: Array | None = None) -> Array:
+        """Each row's score, on a scale where clean data has a light tail.
+
+        Args:
+            part: The rows to score.
+            rows: What the scaler makes of them, if that is at hand.
+        """
         size = max(1, _BLOCK_CELLS // len(self.scaler.labels))
-        blocks = [np.arange(at, min(at + size, part.n_rows)) for at in range(0, part.n_rows, size)]
-        scores = (self._score(self.scaler.rows(part.select(rows))) for rows in blocks)
-        return np.concatenate([np.zeros(0), *scores])
+        blocks = (
+            self.scaler.rows(part.select(np.arange(at, min(at + size, part.n_rows))))
+            if rows is None
+            else rows[at : at + size]
+            for at in range(0, part.n_rows, size)
+        )
+        return np.concatenate([np.zeros(0), *map(self._score, blocks)])
 
     def _score(self, rows: Array) -> Array:
-        # The other methods use every core by themselves.
-        shares = min(thread_count(), len(rows)) if self.method == "one_class_svm" else 1
+        shares = min(thread_count(), len(rows)) if self.method in _SCORED_ON_ONE_CORE else 1
         pieces = np.array_split(_inputs(self.method, rows), shares)
         scores = np.concatenate(each(self.model.score_samples, pieces, rows=rows.size))
         return np.asarray(_LIGHT_TAIL[self.method](scores))

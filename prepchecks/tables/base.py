@@ -128,6 +128,10 @@ class Stored(Column):
     def stored(self) -> Stored:
         return self
 
+    def cells(self) -> Array:
+        """`numbers()`, but with anything under a null, where that saves converting them."""
+        return self.numbers()
+
     def room(self) -> Array:
         """An array to fill with new numbers for `put`."""
         return np.empty(len(self), self.dtype)
@@ -140,7 +144,7 @@ class Stored(Column):
 
     @abstractmethod
     def put(self, values: Array, changed: Callable[[], Mask]) -> Stored:
-        """The column with new `numbers()`, which it may keep; only the `changed` cells differ."""
+        """The column with new `cells()`, which it may keep; only the `changed` cells differ."""
 
     @abstractmethod
     def blank(self, where: Mask) -> Stored:

@@ -17,6 +17,7 @@ from prepchecks.tables.base import Array, Kind, Mask, Rows, Stored
 
 _Type = tuple[Kind, np.dtype[Any]]
 _OBJECT = np.dtype(object)
+_MASKED = (pd.arrays.FloatingArray, pd.arrays.IntegerArray)
 _BOOLEAN: _Type = (Kind.BOOLEAN, np.dtype(np.uint8))
 _INFERRED: dict[str, _Type] = {
     "boolean": _BOOLEAN,
@@ -134,9 +135,10 @@ class PandasColumn(Stored):
         array = self.array
         if self.plain:
             return np.isnan(array) if array.dtype.kind == "f" else np.zeros(len(array), dtype=bool)
+        if isinstance(array, pd.arrays.FloatingArray):  # it can hold NaN beside null
+            return np.asarray(np.isnan(self.cells()) | array.isna())
         if chunks := self._arrow_chunks():
             return np.concatenate([arrow.missing(chunk, self.dtype) for chunk in chunks])
-        # Nullable floats can hold NaN beside null, and pandas counts only the null.
         return np.asarray(np.isnan(self.numbers()) if array.dtype.kind == "f" else pd.isna(array))
 
     def n_missing(self) -> int:
@@ -153,11 +155,19 @@ class PandasColumn(Stored):
         if isinstance(self.array, np.ndarray | pd.arrays.SparseArray):
             values = np.asarray(self.array)
             return np.where(pd.isna(values), gap, values).astype(dtype)
+        if isinstance(self.array, pd.arrays.FloatingArray):
+            return arrow.with_nans(self.cells(), -self.array.isna().view(np.int8))
         if self.kind is Kind.BOOLEAN:
             return np.asarray(self.array.to_numpy(dtype=bool, na_value=False)).view(dtype)
         if pieces := [arrow.numbers(chunk, dtype) for chunk in self._arrow_chunks()]:
             return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
         return np.asarray(self.array.to_numpy(dtype=dtype, na_value=gap))
+
+    def cells(self) -> Array:
+        if isinstance(self.array, _MASKED):  # `to_numpy` is ten times slower
+            return np.asarray(self.array._data)  # type: ignore[union-attr]
+        chunks = self._arrow_chunks()
+        return arrow.cells(chunks[0], self.dtype) if len(chunks) == 1 else self.numbers()
 
     def codes(self) -> tuple[Array, list[Any]]:
         floats = self.kind is Kind.FLOAT
@@ -168,6 +178,11 @@ class PandasColumn(Stored):
         return type(self)(self.array[rows], self._type or self._resolve())
 
     def put(self, values: Array, changed: Callable[[], Mask]) -> Stored:
+        if isinstance(self.array, _MASKED):
+            return type(self)(type(self.array)(values, self.array.isna()), self._type)
+        if len(chunks := self._arrow_chunks()) == 1:
+            array = arrow.of_cells(values, arrow.validity(chunks[0]))
+            return type(self)(pd.arrays.ArrowExtensionArray(array), self._type)
         if not (where := changed()).any():
             return self
         cells = values[where]

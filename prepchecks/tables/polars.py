@@ -51,13 +51,6 @@ def _type(base: Any) -> tuple[Kind, np.dtype[Any]]:
     return (Kind.TIME if base.is_temporal() else _TEXTUAL.get(base, Kind.OTHER)), _OBJECT
 
 
-def _series(values: Array, valid: Any, name: str) -> pl.Series:
-    """A series on the array's own memory, with an Arrow bitmap of the cells that are not null."""
-    buffers = [valid, pyarrow.py_buffer(np.ascontiguousarray(values))]
-    array = pyarrow.Array.from_buffers(pyarrow.from_numpy_dtype(values.dtype), len(values), buffers)
-    return pl.Series(name, array)
-
-
 def _to_pandas(series: pl.Series) -> pd.Series[Any]:
     """Integers and booleans with nulls keep their kind, as pandas' nullable dtypes."""
     dtype = series.dtype
@@ -118,6 +111,9 @@ class PolarsColumn(Stored):
     def read_into(self, out: Array) -> None:
         arrow.numbers(self._arrow(), self.dtype, out)
 
+    def cells(self) -> Array:
+        return arrow.cells(self._arrow(), self.dtype)
+
     def room(self) -> Array:
         return self._slabs.empty(len(self), self.dtype) if self._slabs else super().room()
 
@@ -135,9 +131,7 @@ class PolarsColumn(Stored):
         return PolarsColumn(self.series[rows], self._slabs)
 
     def put(self, values: Array, changed: Callable[[], Mask]) -> Stored:
-        array = self._arrow()
-        valid = array.is_valid().buffers()[1] if array.offset else array.buffers()[0]
-        series = _series(values, valid, self.series.name)
+        series = pl.Series(self.series.name, arrow.of_cells(values, arrow.validity(self._arrow())))
         return PolarsColumn(series.cast(pl.Boolean) if self.kind is Kind.BOOLEAN else series)
 
     def blank(self, where: Mask) -> Stored:
@@ -147,7 +141,8 @@ class PolarsColumn(Stored):
         return PolarsColumn(pl.select(kept).to_series())
 
     def of_numbers(self, values: Array, gaps: Mask) -> Stored:
-        return PolarsColumn(_series(values, pyarrow.array(~gaps).buffers()[1], self.series.name))
+        array = arrow.of_cells(values, pyarrow.array(~gaps).buffers()[1])
+        return PolarsColumn(pl.Series(self.series.name, array))
 
     def coerce(self, dtype: str, options: Mapping[str, Any]) -> Stored:
         if "polars" not in options:
@@ -213,10 +208,10 @@ class _Source:
 
 def open_polars(data: pl.DataFrame | pl.LazyFrame, only: Collection[Label] | None = None) -> Part:
     """A frame as a partition. A lazy one is collected, once."""
-    if only is not None and set(only) <= set(data.collect_schema().names()):
-        data = data.select(
-            pl.nth([data.collect_schema().names().index(str(name)) for name in only])
-        )
+    if only is not None:
+        names = data.collect_schema().names() if isinstance(data, pl.LazyFrame) else data.columns
+        if set(only) <= set(names):
+            data = data.select(pl.nth([names.index(str(name)) for name in only]))
     frame = data.collect() if isinstance(data, pl.LazyFrame) else data
     # Apart, so that a result does not hold on to what was only read.
     read, written = (Slabs(frame.height * frame.width) for _ in range(2))
@@ -228,6 +223,6 @@ def open_polars(data: pl.DataFrame | pl.LazyFrame, only: Collection[Label] | Non
 
 def check_result(messages: list[str]) -> tuple[Any, Any, Any]:
     """A check's output, verdict and failure cases, as Pandera's Polars backend wants them."""
-    output = pl.LazyFrame({"check_output": [False] * len(messages) or [True]})
-    cases = pl.LazyFrame({"failure_case": messages}, schema={"failure_case": pl.String})
-    return output, pl.LazyFrame({"check_output": [not messages]}), cases
+    verdict = pl.Series("check_output", [not messages] * max(len(messages), 1)).to_frame()
+    cases = pl.Series("failure_case", messages, dtype=pl.String).to_frame()
+    return verdict.lazy(), verdict.head(1).lazy(), cases.lazy()
