@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import inspect
+from functools import partial
 from types import FrameType
-from typing import NamedTuple
+from typing import Any, NamedTuple, NoReturn
+
+from pandera.backends.base import BaseSchemaBackend
+from pandera.errors import SchemaErrors
 
 
 class Call(NamedTuple):
@@ -12,13 +16,25 @@ class Call(NamedTuple):
 
     Attributes:
         on_partition: Dask's `map_partitions` called Pandera itself, so the frame is a partition.
-        drops_invalid_rows: The schema would answer a failure by dropping the rows that it names.
+        dropping: Each backend that would answer a failure by dropping rows, with its schema.
         through_narwhals: The narwhals backend is running, which takes results in another form.
     """
 
     on_partition: bool = False
-    drops_invalid_rows: bool = False
+    dropping: tuple[tuple[Any, Any], ...] = ()
     through_narwhals: bool = False
+
+    def raise_instead_of_dropping(self) -> None:
+        """Pandera would drop no row for a rule's failure, and then return the frame as valid.
+
+        It makes a backend for each call, so no other call is touched.
+        """
+        for backend, schema in self.dropping:
+            backend.drop_invalid_rows = partial(_raise_collected, schema)
+
+
+def _raise_collected(schema: Any, check_obj: Any, error_handler: Any) -> NoReturn:
+    raise SchemaErrors(schema, error_handler.schema_errors, check_obj)
 
 
 def _package(frame: FrameType) -> str:
@@ -27,12 +43,14 @@ def _package(frame: FrameType) -> str:
 
 def current_call() -> Call:
     """Read the unbroken run of Pandera's frames above ours, and the one that called them."""
-    frame, drops = inspect.currentframe(), False
+    frame, dropping = inspect.currentframe(), []
     while frame and _package(frame) == "prepchecks":
         frame = frame.f_back
     narwhals = frame is not None and ".backends.narwhals" in str(frame.f_globals.get("__name__"))
     while frame and _package(frame) == "pandera":
-        drops = drops or getattr(frame.f_locals.get("schema"), "drop_invalid_rows", False) is True
+        backend, schema = map(frame.f_locals.get, ("self", "schema"))
+        if isinstance(backend, BaseSchemaBackend) and getattr(schema, "drop_invalid_rows", False):
+            dropping.append((backend, schema))
         frame = frame.f_back
-    from_dask = frame is not None and _package(frame) == "dask"
-    return Call(from_dask and frame.f_code.co_name == "apply_and_enforce", drops, narwhals)  # type: ignore[union-attr]
+    by_dask = frame and _package(frame) == "dask" and frame.f_code.co_name == "apply_and_enforce"
+    return Call(bool(by_dask), tuple(dropping), narwhals)

@@ -1,6 +1,6 @@
 """Rules as Pandera checks.
 
-This is the one module that relies on two undocumented parts of Pandera: subclassing `Check` with
+This module relies on two undocumented parts of Pandera: subclassing `Check` with
 our own `__call__`, and `Check.REGISTERED_CUSTOM_CHECKS`. The documented `register_check_method`
 does not pickle, and cannot say which column failed.
 """
@@ -20,7 +20,7 @@ import yaml
 from pandera.api.base.checks import CheckResult
 from pandera.api.checks import Check
 
-from prepchecks.callers import current_call
+from prepchecks.callers import Call, current_call
 from prepchecks.errors import ParameterError
 from prepchecks.findings import Finding
 from prepchecks.judging import Placed, emit_warnings, start_profile
@@ -78,7 +78,15 @@ class RuleCheck(Check):
 
     def __call__(self, check_obj: Any, column: Any = None) -> CheckResult:
         """Judge the frame, or one of its columns; Pandera gives a column check the whole frame."""
-        rule, call = self.rule, current_call()
+        call = current_call()
+        try:
+            return self._judge(check_obj, column, call)
+        except Exception:
+            call.raise_instead_of_dropping()
+            raise
+
+    def _judge(self, check_obj: Any, column: Any, call: Call) -> CheckResult:
+        rule = self.rule
         if call.on_partition:
             rule.give_up(
                 "Pandera hands a check one Dask partition at a time, and this rule judges the "
@@ -94,7 +102,7 @@ class RuleCheck(Check):
         if not rule.raise_warning:
             emit_warnings(findings)
         failures = [finding for finding in findings if finding.status == failing]
-        if failures and call.drops_invalid_rows and not rule.raise_warning:
+        if failures and call.dropping and not rule.raise_warning:
             rule.give_up(f"{failures[0].message} (drop_invalid_rows cannot repair this; use fix)")
         cases = self.failure_cases(failures) if failures else None
         result: tuple[Any, Any, Any] = not failures, not failures, cases

@@ -4,50 +4,72 @@ from __future__ import annotations
 
 import csv
 import io
+import posixpath
 import re
 import zipfile
-from itertools import zip_longest
+from contextlib import suppress
 from typing import Any
+from xml.etree import ElementTree
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import show_some, suggest
 
 # A formula cell with no value, other than one whose result is the empty text.
-_UNCOMPUTED = re.compile(rb'<c (?![^>]*t="str")[^>]*><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
+_UNCOMPUTED = re.compile(
+    rb'<c (?![^>]*t="str")[^>]*><f[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
+)
 
 
 def sheet_as_csv(content: bytes, sheet: str | None, decimal: str) -> bytes:
     """The cells of the sheet, or of the only one with any, with a line for each of its rows."""
     try:
-        rows = _rows(CalamineWorkbook.from_filelike(io.BytesIO(content)), sheet)
+        found = _sheet(CalamineWorkbook.from_filelike(io.BytesIO(content)), sheet)
     except CalamineError as error:
         raise PrepchecksError(
             f"it is not a readable workbook ({error}); save it again, or correct its name"
         ) from error
-    _refuse_uncomputed(content, rows)
+    if found is None:
+        return b""
+    if cell := _UNCOMPUTED.search(_sheet_xml(content, found.name)):
+        place = re.search(rb' r="(\w+)"', cell[0])
+        raise PrepchecksError(
+            "it has formulas that were saved without their results, so they would read as gaps"
+            f"{f', the first in {place[1].decode()}' if place else ''}; "
+            "open it in a spreadsheet and save it again"
+        )
+    above: list[list[Any]] = [[]] * (found.start or (0, 0))[0]
     text = io.StringIO()
-    csv.writer(text).writerows([_spelt(cell, decimal) for cell in row] for row in rows)
+    csv.writer(text).writerows(
+        [_spelt(cell, decimal) for cell in row] for row in above + found.to_python()
+    )
     return text.getvalue().encode()
 
 
-def _refuse_uncomputed(content: bytes, rows: list[list[Any]]) -> None:
-    """A program can save formulas without their results, which would read as an empty column."""
-    cells = ([cell for cell in column if cell != ""] for column in zip_longest(*rows, fillvalue=""))
-    empty = [filled[0] for filled in cells if len(filled) == 1]
-    if not empty or not zipfile.is_zipfile(io.BytesIO(content)):
-        return
-    with zipfile.ZipFile(io.BytesIO(content)) as book:
-        sheets = (book.read(name) for name in book.namelist() if name.startswith("xl/worksheets/"))
-        if any(map(_UNCOMPUTED.search, sheets)):
-            raise PrepchecksError(
-                f"it has formulas that were saved without their results, and {empty[0]!r} reads as "
-                "empty; open it in a spreadsheet and save it again"
-            )
+def _sheet_xml(content: bytes, name: str) -> bytes:
+    """The source of an xlsx sheet, which calamine does not show; nothing for other formats."""
+    with suppress(zipfile.BadZipFile, KeyError), zipfile.ZipFile(io.BytesIO(content)) as book:
+        sheets = ElementTree.fromstring(book.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+        ids = [
+            value
+            for sheet in sheets
+            for key, value in sheet.items()
+            if sheet.get("name") == name and key.endswith("}id")
+        ]
+        for link in ElementTree.fromstring(book.read("xl/_rels/workbook.xml.rels")):
+            if link.get("Id") in ids:
+                return book.read(posixpath.join("/xl", link.attrib["Target"]).lstrip("/"))
+    return b""
 
 
-def _rows(book: CalamineWorkbook, sheet: str | None) -> list[list[Any]]:
+def _sheet(book: CalamineWorkbook, sheet: str | None) -> CalamineSheet | None:
     if sheet is not None and sheet not in book.sheet_names:
         raise PrepchecksError(
             f"it has no sheet {sheet!r}{suggest(sheet, book.sheet_names)}; "
@@ -63,10 +85,7 @@ def _rows(book: CalamineWorkbook, sheet: str | None) -> list[list[Any]]:
     if len(filled) > 1:
         names = show_some([candidate.name for candidate in filled])
         raise PrepchecksError(f"it has several sheets ({names}); choose one with --sheet")
-    if not filled:
-        return []
-    above: list[list[Any]] = [[]] * (filled[0].start or (0, 0))[0]
-    return above + filled[0].to_python()
+    return filled[0] if filled else None
 
 
 def _spelt(cell: Any, decimal: str) -> Any:

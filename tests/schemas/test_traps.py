@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 import pandera
 import pandera.pandas as pa
+import pandera.polars as pp
+import polars as pl
 import pytest
 from pandera.config import config_context
 from pandera.errors import SchemaError, SchemaErrors
@@ -129,10 +131,35 @@ def test_drop_invalid_rows_cannot_pass_a_failing_column():
     assert prep.fix(GAPPY.set_axis([0, 0, 1, 1]), plain).data.shape == (4, 1)
 
 
-@pytest.mark.skipif(pandera.__version__.startswith("0.24"), reason="it ignores errors in checks")
-def test_nor_can_it_in_a_plain_schema():
+DROPPING = {"checks": prep.max_nan_share(0.5), "drop_invalid_rows": True}
+IN_A_COLUMN = pytest.mark.skipif(
+    pandera.__version__.startswith("0.24"), reason="it raises a TypeError of its own"
+)
+
+
+@pytest.mark.parametrize(
+    ("schema", "data"),
+    [
+        (pa.DataFrameSchema(**DROPPING), GAPPY),
+        (pa.DataFrameSchema(gap_column(), drop_invalid_rows=True), GAPPY),
+        (pa.SeriesSchema(nullable=True, **DROPPING), GAPPY["a"]),
+        pytest.param(
+            pa.DataFrameSchema(gap_column(drop_invalid_rows=True)), GAPPY, marks=IN_A_COLUMN
+        ),
+        (pp.DataFrameSchema(**DROPPING), pl.from_pandas(GAPPY)),
+        (pp.DataFrameSchema({"a": pp.Column(nullable=True, **DROPPING)}), pl.from_pandas(GAPPY)),
+    ],
+)
+def test_nor_can_it_in_a_plain_schema(schema, data):
     with pytest.raises(SchemaErrors, match="75% missing"):
-        pa.DataFrameSchema(gap_column(), drop_invalid_rows=True).validate(GAPPY, lazy=True)
+        schema.validate(data, lazy=True)
+
+
+def test_rows_are_dropped_again_once_the_rule_passes():
+    schema = pa.DataFrameSchema({"b": pa.Column(float, pa.Check.gt(1))}, **DROPPING)
+    with pytest.raises(SchemaErrors, match="75% missing"):
+        schema.validate(GAPPY, lazy=True)
+    assert schema.validate(GAPPY.fillna(0), lazy=True)["b"].tolist() == [2, 3, 4]
 
 
 def test_panderas_checks_drop_rows_by_position():
