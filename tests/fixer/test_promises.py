@@ -143,3 +143,17 @@ def test_validate_and_audit_agree(frame, schema):
         except SchemaErrors as errors:
             cases = errors.failure_cases["failure_case"].tolist()
         assert sorted(cases) == sorted(failed)
+
+
+@pytest.mark.parametrize("dtype", ["float64", "Float64", "Int64"])
+@pytest.mark.parametrize("rule", [prep.not_constant(), prep.iqr_bounds()], ids=str)
+def test_writing_into_the_arrays_of_the_output_leaves_the_input(dtype, rule):
+    """Copy-on-write would not see such a write, which `StandardScaler(copy=False)` makes."""
+    frame = pd.DataFrame({"a": [1, 2, 3, 4, None, 60], "b": [1, 2, 3, 4, 5, 6]}, dtype=dtype)
+    before, result = frame.copy(), fix(frame, prep.build_schema(rule))
+    for output in (result.data, result.plan.apply(frame)):
+        for label in output:
+            cells = output._get_column_array(output.columns.get_loc(label))
+            cells[0], cells[4] = np.nan, 7
+        assert output.iloc[4].tolist() == [7, 7]
+    same(frame, before)

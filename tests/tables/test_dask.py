@@ -48,6 +48,21 @@ def test_the_number_of_passes_does_not_grow_with_the_columns(n_columns):
     assert len(reads) == 12  # the results are lazy
 
 
+@pytest.mark.parametrize("rules", [[], [prep.iqr_bounds()]])
+def test_dropped_columns_are_not_read_again(rules):
+    frame, asked = pd.DataFrame({"a": [1.0, 2, 3, 4, 5, 60], "flat": 0.0}), []
+
+    def read(start, columns=None):
+        asked.append(columns)
+        return frame.loc[start : start + 2, columns or list(frame)]
+
+    schema = prep.build_schema(prep.not_constant(), *rules)
+    lazy = prep.fix(dd.from_map(read, [0, 3], meta=frame[:0]), schema).data
+    asked.clear()
+    assert lazy.compute().equals(prep.fix(frame, schema).data)
+    assert asked == [["a"], ["a"]]
+
+
 def test_large_tallies_are_exact_too():
     rng = np.random.default_rng(0)
     values = rng.normal(size=60_000)
