@@ -34,7 +34,12 @@ class Call(NamedTuple):
 
 
 def _raise_collected(schema: Any, check_obj: Any, error_handler: Any) -> NoReturn:
-    raise SchemaErrors(schema, error_handler.schema_errors, check_obj)
+    raise SchemaErrors(schema, error_handler.schema_errors, native(check_obj))
+
+
+def native(data: Any) -> Any:
+    """The engine's own frame, where the narwhals backend has wrapped it."""
+    return data.to_native() if hasattr(type(data), "to_native") else data
 
 
 def _package(frame: FrameType) -> str:

@@ -20,7 +20,7 @@ import yaml
 from pandera.api.base.checks import CheckResult
 from pandera.api.checks import Check
 
-from prepchecks.callers import Call, current_call
+from prepchecks.callers import Call, current_call, native
 from prepchecks.errors import ParameterError
 from prepchecks.findings import Finding
 from prepchecks.judging import Placed, emit_warnings, start_profile
@@ -92,7 +92,7 @@ class RuleCheck(Check):
                 "Pandera hands a check one Dask partition at a time, and this rule judges the "
                 "whole table; put it in prepchecks.build_schema(...), or use audit or fix"
             )
-        data = check_obj.to_native() if hasattr(check_obj, "to_native") else check_obj  # narwhals
+        data = native(check_obj)
         attached = _columns_meant(data, column)
         only = None if rule.across_columns or not attached else {*attached, *rule.mentioned()}
         table = open_table(data, only)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -70,11 +72,21 @@ _reading = _together(
 )
 
 
-def _run(verb: str, options: dict[str, Any]) -> None:
+@cache
+def _runner() -> Callable[[str, dict[str, Any]], int]:
+    """Searching the imported modules for garbage, then and at exit, is a fifth of a short run."""
+    gc.disable()
     try:
         from prepchecks.cli import run
+    finally:
+        gc.freeze()
+        gc.enable()
+    return run
 
-        sys.exit(run(verb, options))
+
+def _run(verb: str, options: dict[str, Any]) -> None:
+    try:
+        sys.exit(_runner()(verb, options))
     except KeyboardInterrupt:  # Click would exit with 1, which means bad data
         click.echo("Interrupted.", err=True)
         sys.exit(130)

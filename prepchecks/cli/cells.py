@@ -13,6 +13,9 @@ import pyarrow.compute as pc
 from prepchecks.tables.base import Array
 
 Cells: TypeAlias = pa.ChunkedArray
+TEXT_WEIGHT = 8
+"""The work on a cell of text against that on a number, so shorter columns gain from threads."""
+
 PROBE_ROWS = 64
 """A test that most columns fail at once is tried on this many rows first."""
 

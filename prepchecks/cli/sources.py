@@ -13,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 
 from prepchecks.cli import formats
-from prepchecks.cli.cells import Cells
+from prepchecks.cli.cells import TEXT_WEIGHT, Cells
 from prepchecks.cli.changes import changed_cells, respelt, retyped, typed
 from prepchecks.cli.delimited import Dialect, read_grid
 from prepchecks.cli.frames import as_frame
@@ -71,7 +71,7 @@ class _File(Source):
             return self._column(cells, before, new.get(label), has_types)
 
         jobs = [(cells, labels[at]) for cells, at in zip(table.columns, kept, strict=True)]
-        output = self._table(each(column, jobs, rows=len(repaired)), kept, has_types)
+        output = self._table(each(column, jobs, rows=TEXT_WEIGHT * len(repaired)), kept, has_types)
         write_tables([output], draft, like, output_dialect(like, self.path, self.dialect))
 
     @abstractmethod

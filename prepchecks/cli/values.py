@@ -10,7 +10,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from prepchecks.cli.cells import Cells, all_match, among, blanked, first_true, quote_cell
+from prepchecks.cli.cells import (
+    TEXT_WEIGHT,
+    Cells,
+    all_match,
+    among,
+    blanked,
+    first_true,
+    quote_cell,
+)
 from prepchecks.cli.header import Named, refuse_doubtful_top
 from prepchecks.cli.numbers import Survey, decimal_mark, survey
 from prepchecks.cli.options import ReadOptions, chosen_columns
@@ -39,7 +47,7 @@ def read_values(
     ]
     missing, n_rows = [word.strip() for word in options.missing], table.cells.num_rows
     columns = list(zip(table.cells.columns, wanted, strict=True))
-    surveys = each(lambda c: _survey(c[0], c[1], missing), columns, rows=n_rows)
+    surveys = each(lambda c: _survey(c[0], c[1], missing), columns, rows=TEXT_WEIGHT * n_rows)
     if options.header_rows is None and n_rows:
         refuse_doubtful_top(table.names, surveys, options.header_height)
     pairs = list(zip(surveys, wanted, strict=True))

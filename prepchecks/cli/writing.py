@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from prepchecks.cli import formats
-from prepchecks.cli.cells import Cells, characters
+from prepchecks.cli.cells import TEXT_WEIGHT, Cells, characters
 from prepchecks.cli.delimited import Dialect
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import show
@@ -61,7 +61,9 @@ def _lines(table: pa.Table, dialect: Dialect) -> Iterator[pa.Buffer]:
     for start in range(0, table.num_rows, step):
         part = table.slice(start, step)
         named = list(zip(part.column_names, part.columns, strict=True))
-        columns = each(lambda pair: _field(pair[0], pair[1], dialect), named, rows=part.num_rows)
+        columns = each(
+            lambda pair: _field(pair[0], pair[1], dialect), named, rows=TEXT_WEIGHT * part.num_rows
+        )
         if len(columns) == 1 and dialect.quote:  # or a gap would be an empty line
             columns[0] = columns[0].fill_null(dialect.quote * 2)
         columns[-1] = pc.binary_join_element_wise(columns[-1].fill_null(""), "", dialect.newline)

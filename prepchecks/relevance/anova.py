@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtri, fdtri
+import scipy  # its submodules load on first use
 
 from prepchecks.relevance.variables import Score, Variable, cross_table
 from prepchecks.stats.moments import Deviations, PairMoments, dots
@@ -65,7 +65,9 @@ def _f_score(share: float, explained: int, residual: int, alpha: float | None) -
     if explained < 1 or residual < 1:
         return Score(0.0)
     value = share / (1 - share) * residual / explained if share < 1 - 1e-14 else math.inf
-    return Score(value, float(fdtri(explained, residual, 1 - alpha)) if alpha else 0.0)
+    return Score(
+        value, float(scipy.special.fdtri(explained, residual, 1 - alpha)) if alpha else 0.0
+    )
 
 
 def _between_groups(found: _Groups, alpha: float | None) -> Score:
@@ -101,7 +103,8 @@ def chi2(columns: Sequence[Column], y: Variable, alpha: float | None) -> Sequenc
     if not columns[0].kind.numeric:
         tests = (_chi_square(Variable.of(column), y) for column in columns)
         return [
-            Score(x, float(chdtri(free, alpha)) if alpha and free else 0.0) for x, free in tests
+            Score(x, float(scipy.special.chdtri(free, alpha)) if alpha and free else 0.0)
+            for x, free in tests
         ]
     numbers = Block(columns).floats()
     return [

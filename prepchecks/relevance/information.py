@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-from scipy.special import chdtri, digamma
+import scipy  # its submodules load on first use
 
 from prepchecks.parallel import each
 from prepchecks.relevance.variables import FALSE_KEEP, Score, Variable, cross_table
@@ -32,7 +32,7 @@ def _counted(x: Variable, y: Variable, alpha: float) -> Score:
     seen = table > 0
     value = (table[seen] * np.log(table[seen] * n / np.outer(x.sizes, y.sizes)[seen])).sum() / n
     sparse = (n * (1 / x.sizes).sum() - 1) * (n * (1 / y.sizes).sum() - 1) / (6 * n * freedom)
-    return Score(float(value), float(chdtri(freedom, alpha) * (1 + sparse) / (2 * n)))
+    return Score(float(value), float(scipy.special.chdtri(freedom, alpha) * (1 + sparse) / (2 * n)))
 
 
 def _as_counted(numbers: Variable) -> Variable:
@@ -50,7 +50,7 @@ class _Estimator:
 
     @cached_property
     def _digammas(self) -> Array:
-        return np.asarray(digamma(np.arange(self.n_rows + 2).clip(1)))
+        return np.asarray(scipy.special.digamma(np.arange(self.n_rows + 2).clip(1)))
 
     @cached_property
     def _jitter(self) -> Array:
@@ -88,14 +88,12 @@ class _Estimator:
         return float(self._digammas[len(points)] + terms - crowding)
 
     def _continuous(self, x: Array, y: Array) -> float:
-        from scipy.spatial import KDTree
-
         if len(x) <= _NEIGHBOURS:
             return 0.0
         x, y = _spread(x), _spread(y)
         unit = 2**50 / (max(np.abs(x).max(), np.abs(y).max()) or 1)  # exact as floats too
         grid = np.column_stack([self._grid(x, unit, 0), self._grid(y, unit, 1)])
-        tree = KDTree(grid, balanced_tree=False, compact_nodes=False)
+        tree = scipy.spatial.KDTree(grid, balanced_tree=False, compact_nodes=False)
         grid = grid[tree.indices]  # queries in the tree's own order stay in cache
         distances, _ = tree.query(grid, [_NEIGHBOURS + 1], p=np.inf)
         radius = np.ravel(distances).astype(np.int64)

@@ -7,6 +7,7 @@ does an id.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from prepchecks.relevance.variables import Variable
 from prepchecks.stats.chance import generator
 from prepchecks.stats.moments import PairMoments
 from prepchecks.tables.base import Array, Column, Kind
+from prepchecks.tables.blocks import count_each
 
 _ROWS = 2000
 _LEAST_PER_CLASS = 20
@@ -47,6 +49,8 @@ def counts_rows(column: Column, n_rows: int, y: Variable) -> bool:
     if column.kind not in (Kind.INTEGER, Kind.FLOAT):
         return False
     values = column.floats()
+    if any(value % 1 > 0 for value in values[:8].tolist()):  # as most measurements show at once
+        return False
     present = values[np.isfinite(values)]
     if len(present) < 0.9 * len(values) or (present != present.round()).any():
         return False
@@ -56,65 +60,92 @@ def counts_rows(column: Column, n_rows: int, y: Variable) -> bool:
     return bool(y.levels and ((steps > 0).all() or (steps < 0).all()))
 
 
-class _Cells(NamedTuple):
-    """Each row's cell, which is one value or the gaps; and for numbers, the cells' values."""
-
-    of_row: Array
-    sizes: Array
-    values: Array | None
-
-    @classmethod
-    def of(cls, column: Column) -> _Cells:
-        if column.kind.numeric or column.kind is Kind.TIME:
-            numbers = np.fmin(Variable.of(column).values.clip(-1e300, 1e300), np.inf)
-            values, cells, sizes = np.unique(numbers, return_inverse=True, return_counts=True)
-            return cls(cells, sizes, values)
-        found = Variable.from_codes(column.codes()[0] + 1)
-        return cls(found.values, found.sizes, None)
-
-    def neighbours(self) -> tuple[Array, Array, Array] | None:
-        """The cells below and above each, and the nearer of the two."""
-        if self.values is None or len(self.values) < 3:
-            return None
-        at = np.arange(len(self.values))
-        last = len(at) - 1 - int(np.isinf(self.values[-1]))  # the gaps are nobody's neighbour
-        below, above = np.abs(at - 1), np.where(at < last, at + 1, at - 1)
-        distances = [np.abs(self.values - self.values[side]) for side in (below, above)]
-        return below, above, np.where(distances[0] <= distances[1], below, above)
+def _sortable(column: Column) -> Array:
+    """A number for each row; infinity for a gap among numbers or times."""
+    if _has_order(column):
+        return np.asarray(np.fmin(Variable.of(column).values.clip(-1e300, 1e300), np.inf))
+    return column.codes()[0]
 
 
-def predict_classes(column: Column, y: Variable) -> Prediction:
+def _has_order(column: Column) -> bool:
+    return column.kind.numeric or column.kind is Kind.TIME
+
+
+class _Cells:
+    """The cells of several columns, numbered through. A cell is one value, or a column's gaps.
+
+    Attributes:
+        rows: For each column, its rows by ascending value.
+        of_row: The cell of each of those.
+        sizes: The rows in each cell.
+        column: The column of each cell.
+        near: Whether a cell has neighbours. If so, `below` and `above` are those.
+    """
+
+    def __init__(self, columns: Sequence[Column]) -> None:
+        numbers = np.array([_sortable(column) for column in columns], dtype=np.float64)
+        self.rows = numbers.argsort(axis=1)
+        numbers.sort(axis=1)
+        opens = np.ones(numbers.shape, dtype=bool)
+        np.not_equal(numbers[:, 1:], numbers[:, :-1], out=opens[:, 1:])
+        starts = np.flatnonzero(opens)
+        self.values, self.sizes = numbers.take(starts), np.diff(starts, append=opens.size)
+        at, counts = np.arange(len(starts)), np.array(count_each(opens))
+        self.of_row, self.column = at.repeat(self.sizes), np.arange(len(columns)).repeat(counts)
+        ordered = np.array(list(map(_has_order, columns))) & (counts > 2)
+        self.near = ordered.repeat(counts)
+        self.below, self.above = at - self.near, at + self.near
+        ends = counts.cumsum()[ordered]
+        self.below[ends - counts[ordered]] += 2
+        self.above[ends - 1] -= 2
+        self.above[ends[np.isinf(self.values[ends - 1])] - 2] -= 2  # gaps are nobody's neighbour
+
+    def nearest(self) -> Array:
+        """The nearer of each cell's neighbours."""
+        down, up = (np.abs(self.values - self.values[side]) for side in (self.below, self.above))
+        return np.asarray(self.above + (down <= up) * (self.below - self.above))
+
+
+def predict_classes(columns: Sequence[Column], y: Variable) -> list[Prediction]:
     """Balanced accuracy: every class weighs the same, however rare."""
-    cells = _Cells.of(column)
-    pairs, counts = np.unique(cells.of_row * y.levels + y.values, return_counts=True)
+    cells, size = _Cells(columns), len(columns)
+    labels = y.values.take(cells.rows).ravel()
+    single = cells.sizes == 1
+    winner = labels[cells.sizes.cumsum() - 1]
+    shared = np.flatnonzero(~single[cells.of_row])
+    pairs, counts = np.unique(cells.of_row[shared] * y.levels + labels[shared], return_counts=True)
     cell, label = np.divmod(pairs, y.levels)
-    starts = cell.searchsorted(np.arange(len(cells.sizes)))
-    weights = counts / y.sizes[label]
-    best = np.maximum.reduceat(weights, starts)[cell]
-    leads = weights == best
-    alone = leads & (np.add.reduceat(leads, starts)[cell] == 1)
-    rival = np.where(alone, np.maximum.reduceat(weights * ~leads, starts)[cell], best)
-    right = (counts - 1) / (y.sizes[label] - 1) > rival
-    single = cells.sizes[cell] == 1
-    if near := cells.neighbours():
-        winner = np.maximum.reduceat(np.where(alone, label, -1), starts)
-        right = np.where(single, winner[near[2]][cell] == label, right)
-    recall = np.bincount(label, counts * right, y.levels) / y.sizes
+    guessed = single & cells.near
+    hits = np.zeros(size * y.levels)
+    if len(pairs):
+        opens = np.diff(cell, prepend=-1) > 0
+        starts, group = np.flatnonzero(opens), opens.cumsum() - 1
+        weights = counts / y.sizes[label]
+        best = np.maximum.reduceat(weights, starts)[group]
+        leads = weights == best
+        alone = leads & (np.add.reduceat(leads, starts)[group] == 1)
+        rival = np.where(alone, np.maximum.reduceat(weights * ~leads, starts)[group], best)
+        right = (counts - 1) / (y.sizes[label] - 1) > rival
+        hits += np.bincount(cells.column[cell] * y.levels + label, counts * right, len(hits))
+        winner[cell[starts]] = np.maximum.reduceat(np.where(alone, label, -1), starts)
+    guessed &= winner[cells.nearest()] == winner
+    hits += np.bincount(cells.column * y.levels + winner * guessed, guessed, len(hits))
+    recall = hits.reshape(size, y.levels) / y.sizes
     # Noise passes if the few rows outside the largest class happen to fall next to each other.
     n, largest = len(y.values), int(y.sizes.argmax())
-    room = min(1 - recall[largest] + (2 if single.any() else 1) / n, 1.0)
-    return Prediction(float(recall.mean()), float(room ** (n - y.sizes[largest] - single.any())))
+    has_single = np.bincount(cells.column, single) > 0
+    room = np.minimum(1 - recall[:, largest] + (1 + has_single) / n, 1.0)
+    chance = room ** (n - y.sizes[largest] - has_single)
+    return list(map(Prediction, recall.mean(axis=1).tolist(), chance.tolist()))
 
 
-def predict_ranks(column: Column, ranks: Array) -> Prediction:
+def predict_ranks(columns: Sequence[Column], ranks: Array) -> list[Prediction]:
     """R² of a numeric target's ranks, which are given about their mean."""
-    cells = _Cells.of(column)
-    sums = np.bincount(cells.of_row, ranks)
-    others = cells.sizes[cells.of_row] - 1
-    guesses = (sums[cells.of_row] - ranks) / np.maximum(others, 1)
-    if near := cells.neighbours():
-        means = sums / cells.sizes
-        guesses = np.where(others, guesses, ((means[near[0]] + means[near[1]]) / 2)[cells.of_row])
-    return Prediction(
-        max(0.0, float(1 - np.square(ranks - guesses).sum() / np.square(ranks).sum()))
-    )
+    cells = _Cells(columns)
+    actual = ranks.take(cells.rows).ravel()
+    sums = np.bincount(cells.of_row, actual)
+    means, others = sums / cells.sizes, cells.sizes[cells.of_row] - 1
+    between = (means[cells.below] + means[cells.above]) / 2 * cells.near
+    guesses = np.where(others, (sums[cells.of_row] - actual) / others, between[cells.of_row])
+    errors = np.square(actual - guesses).reshape(len(columns), -1).sum(axis=1)
+    return [Prediction(max(0.0, 1 - share)) for share in (errors / np.square(ranks).sum()).tolist()]

@@ -26,6 +26,7 @@ from prepchecks.stats.significance import class_p_values
 from prepchecks.tables.base import Kind
 
 _CHANCE = 1e-3
+_BLOCK_CELLS = 1 << 15
 _LEAST_ROWS = 10
 
 
@@ -95,15 +96,28 @@ class NoTargetLeakage(TargetRule):
             (counts.cumsum() - counts / 2)[places] - len(rows) / 2,
         )
 
-        def predict(label: Label) -> Prediction:
-            if part.columns[label].kind is Kind.NESTED:
-                return Prediction(0.0)
-            column = part.columns[label].stored()
-            if counts_rows(column, n_rows, y if data.classes else Variable(values)):
-                return Prediction(1 / y.levels if data.classes else 0.0)
-            return predict_classes(column, y) if data.classes else predict_ranks(column, ranks)
+        target = y if data.classes else Variable(values)
 
-        return dict(zip(labels, each(predict, labels, rows=len(rows)), strict=True))
+        def predict(some: Sequence[Label]) -> dict[Label, Prediction]:
+            found, columns = dict.fromkeys(some, Prediction(0.0)), {}
+            for label in some:
+                if (column := part.columns[label]).kind is Kind.NESTED:
+                    continue
+                if not counts_rows(column := column.stored(), n_rows, target):
+                    columns[label] = column
+                elif data.classes:
+                    found[label] = Prediction(1 / y.levels)
+            if chosen := list(columns.values()):
+                scores = (
+                    predict_classes(chosen, y) if data.classes else predict_ranks(chosen, ranks)
+                )
+                found.update(zip(columns, scores, strict=True))
+            return found
+
+        size = max(1, _BLOCK_CELLS // len(rows))
+        groups = [labels[at : at + size] for at in range(0, len(labels), size)]
+        found = each(predict, groups, rows=size * len(rows))
+        return {label: one for group in found for label, one in group.items()}
 
     def _by_gaps(
         self, profile: Profile, labels: list[Label], classes: Classes

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtri
+import scipy  # its submodules load on first use
 
 from prepchecks.errors import require
 from prepchecks.labels import Label
@@ -30,7 +30,7 @@ MAX_COLUMNS = 5000
 _BLOCK_CELLS = 1 << 22
 _FILL_ROUNDS, _FILL_GROUP = 4, 16
 _FURTHEST = 1e6
-_NOISE = generator(0).permutation(ndtri((np.arange(4093) + 0.5) / 4093).clip(-2, 2))
+_NOISE_DRAWS = 4093
 _TWIN_ROWS, _TWIN_SHARE = 3000, 0.999
 # The limit lies beyond the scores' upper quartile by this many times its distance from the median.
 _LEAST_REACH, _MOST_FOREST_REACH = 3.2, 22
@@ -93,7 +93,8 @@ class Scaler:
         return values.T
 
     def _fill(self, values: Array, keys: Array, precision: Array) -> None:
-        gaps = np.isnan(values)
+        normal = scipy.special.ndtri((np.arange(_NOISE_DRAWS) + 0.5) / _NOISE_DRAWS)
+        gaps, noise = np.isnan(values), generator(0).permutation(normal.clip(-2, 2))
         known = np.where(gaps, 0, values).clip(-4, 4).astype(np.float32)
         weights = (precision / precision.diagonal()[:, None]).astype(np.float32)
         gappy = np.flatnonzero(gaps.any(axis=1))
@@ -106,8 +107,8 @@ class Scaler:
                     rows = np.flatnonzero(gaps[at])
                     residual = residuals[place] + weights[at, group[:place]] @ moves[:place]
                     # The draw depends on the row's values alone, whatever the order of the rows.
-                    draws = (keys[rows] * (2 * at + 1) + 997 * at + 61 * turn) % len(_NOISE)
-                    moves[place, rows] = _NOISE[draws] / np.sqrt(precision[at, at]) - residual[rows]
+                    draws = (keys[rows] * (2 * at + 1) + 997 * at + 61 * turn) % len(noise)
+                    moves[place, rows] = noise[draws] / np.sqrt(precision[at, at]) - residual[rows]
                 known[group] += moves
         np.copyto(values, known, where=gaps)
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import numpy as np
+import scipy  # its submodules load on first use
 from numpy.typing import ArrayLike
-from scipy.special import gammaln
 
 from prepchecks.tables.base import Array, Mask
 
@@ -12,7 +12,11 @@ _TERMS_AT_ONCE = 64
 
 
 def _log_choose(n: Array, k: Array) -> Array:
-    return np.asarray(gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1))
+    return np.asarray(
+        scipy.special.gammaln(n + 1)
+        - scipy.special.gammaln(k + 1)
+        - scipy.special.gammaln(n - k + 1)
+    )
 
 
 def hypergeometric_tails(
