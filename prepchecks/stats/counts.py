@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -161,15 +161,23 @@ class _DistinctAtLeast(Statistic[Array, int]):
     chunked = False
 
     def summarise(self, column: Column) -> Array:
-        if column.kind.numeric:
-            keys = (column.present().astype(np.float64) + 0.0).view(np.uint64)
-        else:
-            texts = (str(value).encode(errors="replace") for value in column.codes()[1])
-            keys = np.fromiter(map(zlib.crc32, texts), dtype=np.uint64)
-        keys = (keys ^ (keys >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
-        seen = np.zeros(self.bits, dtype=bool)
-        seen[(keys >> np.uint64(20)) % np.uint64(self.bits)] = True
+        seen, half = np.zeros(self.bits, dtype=bool), np.uint64(32)
+        for keys in self._keys(column):
+            keys ^= keys >> half
+            keys *= np.uint64(0x9E3779B97F4A7C15)
+            keys >>= half
+            keys *= np.uint64(self.bits)  # scaling the top half is faster than a remainder
+            keys >>= half
+            seen[keys.view(np.int64)] = True
         return np.packbits(seen)
+
+    def _keys(self, column: Column) -> Iterator[Array]:
+        if not column.kind.numeric:
+            texts = (str(value).encode(errors="replace") for value in column.codes()[1])
+            yield np.fromiter(map(zlib.crc32, texts), dtype=np.uint64)
+            return
+        for chunk in column.chunks():
+            yield np.add(chunk.present(), 0.0, dtype=np.float64).view(np.uint64)
 
     def merge(self, first: Array, second: Array) -> Array:
         return np.asarray(first | second)
