@@ -109,8 +109,5 @@ def carry_out(actions: Sequence[Action], part: Part, record: Recorder | None = N
 
 def repaired(table: Table, actions: Sequence[Action]) -> Table:
     """The table after the actions."""
-    kinds = set(map(type, actions))
-    if kinds <= {DropColumn}:
-        return table.without({action.column for action in actions})
-    drops_rows = any(issubclass(kind, RowAction) for kind in kinds)
+    drops_rows = any(issubclass(kind, RowAction) for kind in set(map(type, actions)))
     return table.edit(partial(carry_out, actions), same_rows=not drops_rows)

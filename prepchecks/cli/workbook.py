@@ -7,7 +7,6 @@ import io
 import posixpath
 import re
 import zipfile
-from contextlib import suppress
 from typing import Any
 from xml.etree import ElementTree
 
@@ -32,13 +31,20 @@ def sheet_as_csv(content: bytes, sheet: str | None, decimal: str) -> bytes:
     """The cells of the sheet, or of the only one with any, with a line for each of its rows."""
     try:
         found = _sheet(CalamineWorkbook.from_filelike(io.BytesIO(content)), sheet)
-    except CalamineError as error:
+        source = _sheet_xml(content, found.name) if found else b""
+    except (
+        CalamineError,
+        zipfile.BadZipFile,
+        ElementTree.ParseError,
+        KeyError,
+        StopIteration,
+    ) as error:
         raise PrepchecksError(
             f"it is not a readable workbook ({error}); save it again, or correct its name"
         ) from error
     if found is None:
         return b""
-    if cell := _UNCOMPUTED.search(_sheet_xml(content, found.name)):
+    if cell := _UNCOMPUTED.search(source):
         place = re.search(rb' r="(\w+)"', cell[0])
         raise PrepchecksError(
             "it has formulas that were saved without their results, so they would read as gaps"
@@ -55,18 +61,20 @@ def sheet_as_csv(content: bytes, sheet: str | None, decimal: str) -> bytes:
 
 def _sheet_xml(content: bytes, name: str) -> bytes:
     """The source of an xlsx sheet, which calamine does not show; nothing for other formats."""
-    with suppress(zipfile.BadZipFile, KeyError), zipfile.ZipFile(io.BytesIO(content)) as book:
-        sheets = ElementTree.fromstring(book.read("xl/workbook.xml")).iterfind(".//{*}sheet")
-        ids = [
-            value
-            for sheet in sheets
-            for key, value in sheet.items()
-            if sheet.get("name") == name and key.endswith("}id")
-        ]
-        for link in ElementTree.fromstring(book.read("xl/_rels/workbook.xml.rels")):
-            if link.get("Id") in ids:
-                return book.read(posixpath.join("/xl", link.attrib["Target"]).lstrip("/"))
-    return b""
+    if not zipfile.is_zipfile(io.BytesIO(content)):
+        return b""
+    with zipfile.ZipFile(io.BytesIO(content)) as book:
+        parts = {f"/{part.lower()}": part for part in book.namelist()}  # case does not count
+        if "/xl/workbook.xml" not in parts:
+            return b""
+        sheets, links = (
+            ElementTree.fromstring(book.read(parts[part]).strip())
+            for part in ("/xl/workbook.xml", "/xl/_rels/workbook.xml.rels")
+        )
+        sheet = next(one for one in sheets.iterfind(".//{*}sheet") if one.get("name") == name)
+        wanted = next(value for key, value in sheet.items() if key.endswith("}id"))
+        target = next(link.attrib["Target"] for link in links if link.get("Id") == wanted)
+        return book.read(parts[posixpath.join("/xl", target).lower()])
 
 
 def _sheet(book: CalamineWorkbook, sheet: str | None) -> CalamineSheet | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from prepchecks.actions import BlankText, Cap, DropColumn, RowAction
+from prepchecks.actions import BlankText, Cap, CellAction, DropColumn, RowAction
 from prepchecks.errors import PrepchecksError
 from prepchecks.findings import Finding, Loss, grouped
 from prepchecks.judging import Placed
@@ -47,7 +47,7 @@ class Progress:
         if not findings:
             return self
         before = self.profile
-        actions = [f.repair for f in findings if f.repair and not _idle(f)]
+        actions = [f.repair for f in findings if f.repair and not _idle(f, before)]
         after = before.after(actions)
         cleaning = [a for a in actions if isinstance(a, DropColumn) or cleans(a)]
         in_step = self.cleaned is before and len(cleaning) == len(actions)
@@ -66,7 +66,9 @@ class Progress:
         return replace(self, profile=after, cleaned=cleaned, repaired=repaired, losses=losses)
 
 
-def _idle(finding: Finding) -> bool:
+def _idle(finding: Finding, profile: Profile) -> bool:
+    if profile.table.partitioned and isinstance(finding.repair, CellAction):
+        return False  # a partition may hold text where the frame declares numbers
     return finding.status == "passed" and getattr(finding.source, "idle_if_passed", False)
 
 

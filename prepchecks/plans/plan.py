@@ -71,10 +71,7 @@ class Plan(Decisions):
                 stays, because each needs its prediction.
         """
         table = repaired(self._open(data), self._actions if drop_rows else self._column_actions)
-        columns = table.columns
-        if doubtful := [label for label in self._numeric if not columns[label].kind.numeric]:
-            table = table.edit(partial(_require_numbers, doubtful), same_rows=True)
-        frame = table.export()
+        frame = table.edit(partial(_require_numbers, self._numeric), same_rows=True).export()
         LOGGER.info("applied %r%s", self, ", dropping rows" if drop_rows else "")
         return frame
 

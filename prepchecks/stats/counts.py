@@ -106,6 +106,9 @@ class _Tallied(BlockStatistic[Tally | int, Any]):
             exact = [tally(column, most) for column in rest]
         for at, result in zip(unsure, exact, strict=True):
             found[at] = result
+            if isinstance(result, Tally) and isinstance(result.values, np.ndarray):
+                # Sorting may have narrowed them, and int32 would merge with uint64 as floats.
+                found[at] = Tally(result.values.astype(columns[at].dtype), result.counts)
         return found
 
     def merge(self, first: Tally | int, second: Tally | int) -> Tally | int:

@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -175,6 +176,14 @@ class _Sketched(BlockStatistic[_Sketch, "_Bracketed"]):
         return _Bracketed(positions, brackets, self.around)
 
 
+def _exactly(numbers: Sequence[Any], dtype: np.dtype[Any]) -> Array:
+    """In this dtype if it holds them; left to itself, NumPy rounds the largest integers."""
+    with suppress(OverflowError):
+        if (held := upright(numbers, dtype)).ravel().tolist() == list(numbers):
+            return held
+    return upright(numbers)
+
+
 _Inside = list[tuple[int, list[Array]]]  # for each bracket: values up to its start, and within it
 
 
@@ -192,7 +201,7 @@ class _Bracketed(BlockStatistic[_Inside, list[Quantile]]):
         values, skip, _ = _Work.of(statistics, columns)
         found: list[_Inside] = [[] for _ in columns]
         for brackets in zip(*(statistic.brackets for statistic in statistics), strict=True):
-            low, high = (upright(side) for side in zip(*brackets, strict=True))
+            low, high = (_exactly(side, values.dtype) for side in zip(*brackets, strict=True))
             before = values <= low
             inside = (values < high) > before
             within, start = values[inside], 0

@@ -8,7 +8,7 @@ together; edits are views on top of those, so nothing is copied until a table is
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from typing import Any, Protocol, TypeVar
@@ -250,11 +250,6 @@ class Part:
             rows=rows if self.rows is None else self.rows[rows],
         )
 
-    def without(self, labels: Collection[Label]) -> Part:
-        """The partition without these columns."""
-        columns = {label: column for label, column in self.columns.items() if label not in labels}
-        return Part(self.source, columns, self.n_rows, self.rows, self.start, self.whole)
-
     def positions(self) -> NDArray[np.intp]:
         """Where each row stood in the whole input."""
         return self.start + (np.arange(self.n_rows) if self.rows is None else self.rows)
@@ -291,13 +286,7 @@ class Table(Protocol):
         """One pass: summarise each partition and merge the summaries, earlier rows first."""
 
     def edit(self, change: Callable[[Part], Part], *, same_rows: bool = False) -> Table:
-        """The table with `change` applied to each partition.
-
-        A change that keeps the `same_rows` must also edit each column by its own values alone.
-        """
-
-    def without(self, labels: Collection[Label]) -> Table:
-        """The table without these columns."""
+        """The table with `change` applied to each partition; `same_rows` spares counting them."""
 
     def gather(self, labels: Sequence[Label], rows: NDArray[np.intp] | None) -> Part:
         """These columns in memory, at these ascending positions or whole."""
@@ -326,9 +315,6 @@ class MemoryTable:
 
     def edit(self, change: Callable[[Part], Part], *, same_rows: bool = False) -> Table:
         return MemoryTable(change(self.part))
-
-    def without(self, labels: Collection[Label]) -> Table:
-        return MemoryTable(self.part.without(labels))
 
     def gather(self, labels: Sequence[Label], rows: NDArray[np.intp] | None) -> Part:
         part = replace(self.part, columns={label: self.part.columns[label] for label in labels})

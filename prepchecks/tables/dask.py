@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 import uuid
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial, reduce
 from itertools import accumulate, count
@@ -17,7 +17,7 @@ from dask.dataframe.utils import clear_known_categories
 from dask.task_spec import Task, TaskRef
 from numpy.typing import NDArray
 
-from prepchecks.labels import Label, as_label
+from prepchecks.labels import Label
 from prepchecks.parallel import one_thread
 from prepchecks.tables.base import Column, Part, Table
 from prepchecks.tables.pandas import open_pandas
@@ -89,7 +89,6 @@ class DaskTable:
         source: The frame.
         changes: The edits.
         lengths: The rows in each partition, once known; shared by tables with the same rows.
-        only_drops: Whether the edits only remove columns.
     """
 
     partitioned = True
@@ -99,10 +98,8 @@ class DaskTable:
         source: _Partitions,
         changes: tuple[Callable[[Part], Part], ...],
         lengths: list[int],
-        only_drops: bool,
     ) -> None:
-        self._source, self._changes = source, changes
-        self._lengths, self._only_drops = lengths, only_drops
+        self._source, self._changes, self._lengths = source, changes, lengths
 
     def _task(self, finish: Callable[[Part], Any]) -> _Task:
         return _Task(self._changes, finish, self._source.starts)
@@ -143,11 +140,7 @@ class DaskTable:
 
     def edit(self, change: Callable[[Part], Part], *, same_rows: bool = False) -> Table:
         changes = (*self._changes, change)
-        return DaskTable(self._source, changes, self._lengths if same_rows else [], False)
-
-    def without(self, labels: Collection[Label]) -> Table:
-        change: Callable[[Part], Part] = partial(Part.without, labels=labels)
-        return DaskTable(self._source, (*self._changes, change), self._lengths, self._only_drops)
+        return DaskTable(self._source, changes, self._lengths if same_rows else [])
 
     def gather(self, labels: Sequence[Label], rows: NDArray[np.intp] | None) -> Part:
         offsets = [0, *accumulate(self._lengths)]
@@ -166,17 +159,12 @@ class DaskTable:
 
     def export(self, make: Callable[[Part], Any] = Part.export) -> Any:
         frame, task = self._source.frame, self._task(make)
-        if make is Part.export and self._lengths is self._source.lengths:
-            # Dask then leaves the dropped columns unread, where the files allow it.
-            kept = [label for label in frame.columns.tolist() if as_label(label) in self.columns]
-            frame = frame[kept] if len(kept) < len(frame.columns) else frame.copy()
-            if self._only_drops:
-                return frame
         meta = _run(frame._meta, task)
         unknown = [
             c for c, dtype in meta.dtypes.items() if len(getattr(dtype, "categories", "?")) == 0
         ]
         meta = clear_known_categories(meta, cols=unknown, index=False) if unknown else meta
+        # Not `frame[kept]`: Dask pushes that into the user's graph, where it can change the rows.
         return frame.map_partitions(_run, task, meta=meta, enforce_metadata=False)
 
 
@@ -205,4 +193,4 @@ def _pick(
 def open_dask(frame: Any) -> Table:
     """A Dask DataFrame as a table. Nothing is computed."""
     source = _Partitions(frame)
-    return DaskTable(source, (), source.lengths, True)
+    return DaskTable(source, (), source.lengths)

@@ -48,19 +48,40 @@ def test_the_number_of_passes_does_not_grow_with_the_columns(n_columns):
     assert len(reads) == 12  # the results are lazy
 
 
-@pytest.mark.parametrize("rules", [[], [prep.iqr_bounds()]])
-def test_dropped_columns_are_not_read_again(rules):
-    frame, asked = pd.DataFrame({"a": [1.0, 2, 3, 4, 5, 60], "flat": 0.0}), []
+FLAT = pd.DataFrame({"a": [1.0, 2, 3, 4], "b": [4.0, 1, 2, 3], "flat": 0.0})
 
-    def read(start, columns=None):
-        asked.append(columns)
-        return frame.loc[start : start + 2, columns or list(frame)]
 
-    schema = prep.build_schema(prep.not_constant(), *rules)
-    lazy = prep.fix(dd.from_map(read, [0, 3], meta=frame[:0]), schema).data
-    asked.clear()
-    assert lazy.compute().equals(prep.fix(frame, schema).data)
-    assert asked == [["a"], ["a"]]
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda x: x - x.mean(),
+        lambda x: dd.concat([dd.from_pandas(FLAT[["a", "b"]][:3], 2), x[["flat"]]], axis=1),
+        lambda x: x.nlargest(3, "flat"),
+    ],
+)
+def test_dropping_a_column_leaves_the_users_graph_as_it_is(make):
+    data = make(dd.from_pandas(FLAT, 2))
+    result = prep.fix(data, prep.build_schema(prep.not_constant()))
+    assert result.data.compute().equals(data.compute()[["a", "b"]])
+
+
+def test_a_partition_of_text_where_numbers_are_declared():
+    parts = [FLAT, FLAT.assign(a=["1", "?", "3", "4"])]
+    data = dd.from_map(lambda at: parts[at], [0, 1], meta=FLAT[:0])
+    plan = prep.fix(FLAT, prep.build_schema(prep.not_constant())).plan
+    with pytest.raises(prep.PrepchecksError, match="expects numbers"):
+        plan.apply(data).compute()
+    cleaned = prep.fix(data, prep.build_schema(prep.no_placeholders())).data.compute()
+    assert cleaned["a"].fillna(-1).tolist() == [1, 2, 3, 4, 1, -1, 3, 4]
+
+
+@pytest.mark.parametrize("rule", [prep.near_zero_variance(), prep.iqr_bounds()], ids=str)
+@pytest.mark.parametrize("large", [2**60, 2**63])
+def test_large_integers_beside_small_ones_stay_apart(rule, large):
+    values = [0] * 10 + [large + at // 100 for at in range(290)]
+    frame = pd.DataFrame({"large": values, "small": range(300)}, dtype="uint64")
+    schema = prep.build_schema(rule)
+    assert prep.fix(dd.from_pandas(frame, 30), schema).plan == prep.fix(frame, schema).plan
 
 
 def test_large_tallies_are_exact_too():
