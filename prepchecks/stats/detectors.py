@@ -113,14 +113,18 @@ class Scaler:
         np.copyto(values, known, where=gaps)
 
 
-def _inputs(method: str, rows: Array) -> Array:
+def _inputs(method: str, rows: Array, *, to_fit: bool = False) -> Array:
     """The forest and the SVM overlook one far value among many, so they get each row's furthest."""
     if method not in ("isolation_forest", "one_class_svm"):
         return rows
     furthest = np.abs(rows).max(axis=1, keepdims=True)
     if method == "one_class_svm":  # to a kernel, one longer column is the same as copies
         return np.hstack([rows, furthest * np.sqrt(rows.shape[1] / 4)])
-    return np.hstack([rows, np.repeat(furthest, -(-rows.shape[1] // 4), axis=1)], dtype=np.float32)
+    n_rows, size = rows.shape
+    # A tree is grown column by column, and read row by row.
+    inputs = np.empty((n_rows, size + -(-size // 4)), np.float32, "F" if to_fit else "C")
+    inputs[:, :size], inputs[:, size:] = rows, furthest
+    return inputs
 
 
 def _model(method: str, n_rows: int, n_columns: int, seed: int) -> Any:
@@ -153,7 +157,7 @@ class Detector:
         model = _model(method, len(rows), rows.shape[1], seed)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # on singular and tied data, which the bar copes with
-            model.fit(_inputs(method, rows))
+            model.fit(_inputs(method, rows, to_fit=True))
         return cls(method, scaler, model)
 
     def scores(self, part: Part, rows: Array | None = None) -> Array:
