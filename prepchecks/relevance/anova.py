@@ -35,16 +35,15 @@ def _by_level(values: Array, totals: Array, groups: Variable) -> Array:
     return np.column_stack([totals - sum(sums), *sums])
 
 
-def _grouped(numbers: Array, groups: Variable) -> list[_Groups]:
+def _grouped(numbers: Array, groups: Variable, block: Block | None = None) -> list[_Groups]:
     """Each row of float64 numbers, in these groups."""
     valid = np.isfinite(numbers)
-    moments, centred, units = Deviations.of(numbers, valid)
+    moments, centred, units = Deviations.of(numbers, valid, block)
     n, _, offsets, norms = np.array(moments).T
     sizes = groups.sizes if n.min() == valid.shape[1] else _by_level(valid.astype(float), n, groups)
     means = offsets * units
-    sums = (_by_level(centred, n * means, groups) - sizes * means[:, None]) / (norms * units)[
-        :, None
-    ]
+    sums = _by_level(centred, n * means, groups) - sizes * means[:, None]
+    sums /= (norms * units)[:, None]
     shares = (sums * sums / np.maximum(sizes, 1)).sum(axis=1).tolist()
     filled = np.count_nonzero(np.broadcast_to(sizes, sums.shape), axis=1).tolist()
     return [
@@ -82,9 +81,9 @@ def anova(columns: Sequence[Column], y: Variable, alpha: float | None) -> Sequen
     """
     if not columns[0].kind.numeric:
         return [_anova_of_levels(Variable.of(column), y, alpha) for column in columns]
-    numbers = Block(columns).floats()
+    numbers = (block := Block(columns)).floats()
     if y.levels:
-        return [_between_groups(found, alpha) for found in _grouped(numbers, y)]
+        return [_between_groups(found, alpha) for found in _grouped(numbers, y, block)]
     pairs = PairMoments.of_rows(numbers, np.broadcast_to(y.values, numbers.shape))
     return [_f_score(pair.r**2, 1, pair.x.n - 2, alpha) for pair in pairs]
 
@@ -106,12 +105,11 @@ def chi2(columns: Sequence[Column], y: Variable, alpha: float | None) -> Sequenc
             Score(x, float(scipy.special.chdtri(free, alpha)) if alpha and free else 0.0)
             for x, free in tests
         ]
-    numbers = Block(columns).floats()
+    numbers = (block := Block(columns)).floats()
+    negatives = np.fmin.reduce(numbers, axis=1) < 0
     return [
         _NEGATIVE if negative else _chi2_of_counts(found, alpha)
-        for negative, found in zip(
-            np.fmin.reduce(numbers, axis=1) < 0, _grouped(numbers, y), strict=True
-        )
+        for negative, found in zip(negatives, _grouped(numbers, y, block), strict=True)
     ]
 
 

@@ -76,19 +76,20 @@ class Deviations(NamedTuple):
     units: list[float]
 
     @classmethod
-    def of(cls, values: Array, valid: Mask) -> Deviations:
-        """From float64, with a row for each column."""
+    def of(cls, values: Array, valid: Mask, block: Block | None = None) -> Deviations:
+        """From float64, with a row for each column. Given their `block`, it uses that up."""
         counts = count_each(valid)
         rows = zip(values, valid, counts, strict=True)
         centres = [_typical(row, good, n) if n else 0.0 for row, good, n in rows]
-        centred = values - upright(centres)
+        centred = np.subtract(values, upright(centres), out=block.spare if block else None)
         if min(counts) < values.shape[1]:
             zero_unless(centred, valid)
         squares, units = dots(centred, centred).tolist(), [1.0] * len(values)
         for at, row in enumerate(centred):
             if not 1e-250 < squares[at] < 1e250 and row.any():
                 units[at] = unit = _SHRINK if squares[at] > 1 else 1 / _SHRINK
-                row[:] = np.where(valid[at], values[at] * unit - centres[at] * unit, 0.0)
+                original = block.columns[at].floats() if block else values[at]
+                row[:] = np.where(valid[at], original * unit - centres[at] * unit, 0.0)
                 squares[at] = dots(row[None], row[None]).item()
         sums = zip(counts, centres, centred.sum(axis=1).tolist(), squares, units, strict=True)
         return cls([_moments(*found) for found in sums], centred, units)
@@ -123,8 +124,9 @@ class ColumnMoments(BlockStatistic[Moments, Moments]):
 
     @classmethod
     def summarise_all(cls, statistics: Sequence[Any], columns: Sequence[Column]) -> list[Moments]:
-        values = Block(columns).floats()
-        return Deviations.of(values, np.isfinite(values)).moments
+        block = Block(columns)
+        values = block.floats()
+        return Deviations.of(values, np.isfinite(values), block).moments
 
     def merge(self, first: Moments, second: Moments) -> Moments:
         return _merge(first, second)

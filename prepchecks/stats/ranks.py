@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from prepchecks.parallel import each
-from prepchecks.stats.moments import PairMoments
+from prepchecks.stats.moments import dots
 from prepchecks.stats.pair_sums import Scaled, Spread, Sums
 from prepchecks.stats.pairs import Pair, PairSearch, Verdicts
 from prepchecks.tables.arrays import table_of
@@ -104,7 +104,9 @@ class SpearmanSearch(_RankSearch):
         return below, np.arccos(np.minimum(low, 1)) + turn < angle - 1e-9
 
     def _coefficient(self, x: Array, y: Array) -> float:
-        return PairMoments.of(_midranks(x), _midranks(y)).r
+        a, b = (_midranks(codes)[None] - len(codes) / 2 for codes in (x, y))  # about their mean
+        squares = dots(a, a).item() * dots(b, b).item()
+        return dots(a, b).item() / math.sqrt(squares) if squares else 0.0
 
 
 class KendallSearch(_RankSearch):

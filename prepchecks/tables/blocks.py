@@ -16,7 +16,7 @@ from prepchecks.tables.base import CHUNK_ROWS, Array, Column, Mask
 
 R = TypeVar("R")
 
-_THREADED_CELLS = 1 << 19  # less work than this takes no longer than starting the threads
+_THREADED_CELLS = 1 << 23  # on less, threads lose more to the GIL and to BLAS than they gain
 _ROW_BY_ROW = 1024
 
 
@@ -43,7 +43,7 @@ class Block:
     """
 
     def __init__(self, columns: Sequence[Column]) -> None:
-        first = columns[0]
+        self.columns, first = columns, columns[0]
         self.spare: Array | None = None
         if len(columns) == 1:
             self.values: Array = np.ascontiguousarray(first.numbers())[None]

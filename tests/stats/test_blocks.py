@@ -23,6 +23,13 @@ def neighbours(n_rows):
     return pd.DataFrame(columns)
 
 
+def test_spreads_at_the_ends_of_the_float_range_beside_ordinary_ones():
+    scales, values = [1e-200, 1.0, 1e300], np.array([-3, 1, np.nan, 4.0])
+    frame = pd.DataFrame({scale: values * scale for scale in scales})
+    for scale, found in Profile(open_table(frame)).moments(scales).items():
+        assert found.std / scale == pytest.approx(np.nanstd(values, ddof=1))
+
+
 @pytest.mark.parametrize("kind", ["numpy", "arrow", "polars", "dask"])
 @pytest.mark.parametrize("n_rows", [9, 1500, 12_000])
 def test_each_column_of_a_block_gets_its_own_answer(kind, n_rows):
