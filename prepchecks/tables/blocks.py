@@ -122,7 +122,7 @@ def in_blocks(
             alike[len(alike) * at // count : len(alike) * (at + 1) // count] for at in range(count)
         ]
     cells = len(columns) * n_rows
-    threaded = cells * weight >= _THREADED_CELLS
+    threaded = n_rows > CHUNK_ROWS or cells * weight >= _THREADED_CELLS
     found = each(work, groups, rows=cells // len(groups) if threaded else 0)
     results: list[Any] = [None] * len(columns)
     for group, members in zip(groups, found, strict=True):
