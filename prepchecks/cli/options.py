@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import csv
-from collections.abc import Collection, Iterable
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, fields
 
 from prepchecks.errors import PrepchecksError
@@ -59,7 +60,20 @@ def chosen_columns(given: Iterable[str], labels: Collection[Label]) -> list[Labe
     return matched(names, labels)
 
 
-def matched(names: Iterable[str], labels: Collection[Label]) -> list[Label]:
-    """Each name as the label that is spelt so. A plan made in Python can have any labels."""
+def matched(names: Sequence[str], labels: Collection[Label]) -> list[Label]:
+    """Each name as the label that is spelt so, in any letter case if that leaves no doubt.
+
+    A plan made in Python can have any labels.
+    """
     by_text = {str(label).strip(): label for label in labels}
-    return [name if name in labels else by_text.get(name.strip(), name) for name in names]
+    by_letters = {text.casefold(): label for text, label in by_text.items()}
+    in_labels = Counter(text.casefold() for text in by_text)
+    in_names = Counter(name.strip().casefold() for name in names)
+
+    def label_of(name: str) -> Label:
+        letters = name.strip().casefold()
+        if in_labels[letters] == in_names[letters] == 1:
+            return by_letters[letters]
+        return by_text.get(name.strip(), name)
+
+    return [name if name in labels else label_of(name) for name in names]

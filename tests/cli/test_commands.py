@@ -150,7 +150,7 @@ def test_a_schema_says_how_columns_are_read(run):
     ("line", "code", "message"),
     [
         ("check absent.csv", 2, "cannot read absent.csv: No such file"),
-        ("check in.csv --target Y", 2, "did you mean 'y'"),
+        ("check in.csv --target yy", 2, "did you mean 'y'"),
         ("check in.csv --exclude a,z", 2, "'z' is not in the table"),
         ("check in.csv --names a", 2, "--names has 1 name, but the file has 2 columns"),
         ("check in.csv --encoding latin-99", 2, "no encoding"),
@@ -241,3 +241,17 @@ def test_public_data(name, names, target, data_dir, run):
     expected = prep.fix(raw.astype(whole), prep.recommended_schema(target)).data
     out = pd.read_csv("out.csv", **options)
     pd.testing.assert_frame_equal(out.astype(expected.dtypes), expected)
+
+
+def test_a_header_in_another_letter_case(run):
+    rows = "".join(f"{at % 7 + at / 50},{at % 2}\n" for at in range(40))
+    Path("train.csv").write_text(f"Dose,Died\n{rows}")
+    Path("new.csv").write_text("DOSE\n3\n")
+    Path("both.csv").write_text("DOSE,dose\n3,4\n")
+    assert run("fix train.csv --target died -o out.csv --plan plan.json").code == 0
+    assert prep.Plan.load("plan.json").target == "Died"
+    assert run("apply plan.json new.csv -o new_out.csv").code == 0
+    assert Path("new_out.csv").read_text() == "DOSE\n3\n"
+    doubtful = run("apply plan.json both.csv -o both_out.csv")
+    assert doubtful.code
+    assert "Dose: absent" in doubtful.out + doubtful.err
