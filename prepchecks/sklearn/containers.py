@@ -82,7 +82,7 @@ def with_column(frame: Any, label: Label, values: pd.Series[Any]) -> Any:
     if engine_of(frame) == "polars":
         if isinstance(values.dtype, pd.CategoricalDtype):  # Polars has categories of text only
             values = values.cat.rename_categories(str)
-        source = open_table(frame, ()).gather([], None).source
+        source = open_table(frame).gather([], None).source
         with as_input_errors():
             return frame.hstack(source.from_pandas(values.to_frame(label)))
     joined = frame.copy(deep=False)
