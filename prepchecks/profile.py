@@ -158,16 +158,15 @@ class Profile:
             return self
         after = Profile(repaired(self.table, actions))
         same_rows = after.n_rows == self.n_rows
-        on_cells: dict[Label, list[Action]] = {}
+        carried: dict[Label, dict[Hashable, Any]] = {
+            label: known if same_rows else {_INSIDE: known.get(_INSIDE, ())}
+            for label, known in self._known.items()
+        }
         for action in actions:
             if action.column in after._known:
-                on_cells.setdefault(action.column, []).append(action)
-        for label, fresh in after._known.items():
-            known = self._known[label]
-            known = known if same_rows else {_INSIDE: known.get(_INSIDE, ())}
-            for action in on_cells.get(label, ()):
-                known = _still_true(known, action)
-            after._known[label] = known | fresh if fresh else known
+                carried[action.column] = _still_true(carried[action.column], action)
+        for label, fresh in after._known.items():  # counting the rows may have counted the gaps
+            after._known[label] = carried[label] | fresh if fresh else carried[label]
         edited = {action.column for action in actions if isinstance(action, CellAction)}
         after._edits = self._edits + Counter(edited) if edited else self._edits
         if same_rows:

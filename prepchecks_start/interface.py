@@ -74,7 +74,7 @@ _reading = _together(
 
 @cache
 def _runner() -> Callable[[str, dict[str, Any]], int]:
-    """Searching the imported modules for garbage, then and at exit, is a fifth of a short run."""
+    """Import the command. Its modules hold no garbage, so spare the searches, now and at exit."""
     gc.disable()
     try:
         from prepchecks.cli import run

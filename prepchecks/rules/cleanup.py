@@ -52,7 +52,7 @@ class NoPlaceholders(Rule):
     def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
         values = tuple(self.values)
         kinds = {label: profile.kind(label) for label in scope.columns}
-        textual = [label for label, kind in kinds.items() if not kind.numeric and kind in TEXTUAL]
+        textual = [label for label, kind in kinds.items() if kind in TEXTUAL]
         found = profile.measure(textual, FindPlaceholders(frozenset(values)))
         for label, kind in kinds.items():
             counts = found[label].counts if label in found else None
@@ -194,11 +194,7 @@ class ForbiddenColumns(Rule):
         searches = self._searches()
         for label in scope.columns:
             name = str(label).strip()
-            for given, search in searches:
-                if search.search(name):
-                    text = f"forbidden, as it matches {given!r}"
-                    yield self.verdict(label, True, text, observed=1, limit=0)
-                    break
-            else:
-                if not scope.brief:
-                    yield self.verdict(label, False, "not forbidden", observed=0, limit=0)
+            hits = [given for given, search in searches if search.search(name)]
+            if hits or not scope.brief:
+                text = f"forbidden, as it matches {hits[0]!r}" if hits else "not forbidden"
+                yield self.verdict(label, bool(hits), text, observed=int(bool(hits)), limit=0)

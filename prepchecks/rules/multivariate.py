@@ -85,6 +85,7 @@ class NoMultivariateOutliers(Rule):
             if n_rows == profile.n_rows and not profile.table.partitioned:
                 scored = _score(detector, sample, rows)
             else:
+                del rows  # not held while the whole table is scored
                 scored = profile.table.reduce(partial(_score, detector), _side_by_side)
             yield self._detect(profile, detector, scored, n_rows)
 

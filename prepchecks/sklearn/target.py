@@ -33,7 +33,9 @@ def fix_with_target(frame: Any, y: Any, layout: Layout) -> FixResult:
     values = _target_values(y, len(frame), layout)
     if values is None:
         return fix(frame, layout.schema)
-    label = _free_label(frame, values.name, layout) if layout.target is None else layout.target
+    label = layout.target
+    if label is None:
+        label = _free_label(labels, getattr(frame.columns, "nlevels", 1), values.name, layout)
     known = layout.target is not None or label in layout.columns
     schema = layout.schema if known else _for_x_alone(layout.schema, labels, label)
     columns = sorted(schema.columns.items(), key=lambda item: item[0] == label)
@@ -76,11 +78,10 @@ def _check_named_targets(layout: Layout, labels: Collection[Label]) -> None:
         )
 
 
-def _free_label(frame: Any, name: Any, layout: Layout) -> Label:
+def _free_label(used: Collection[Label], levels: int, name: Any, layout: Layout) -> Label:
     """The name of `y` if it can be had, or else one that neither `X` nor the schema uses."""
     rules = named_rules(layout.schema).values()
-    taken = {*labels_of(frame), *(label for rule in rules for label in rule.mentioned())}
-    levels = getattr(frame.columns, "nlevels", 1)
+    taken = {*used, *(label for rule in rules for label in rule.mentioned())}
     spare = (label for n in itertools.count() if (label := "y" + "_" * n) not in layout.columns)
     names = itertools.chain([name] if name and isinstance(name, str) else [], spare)
     labels = (text if levels == 1 else (text, *[""] * (levels - 1)) for text in names)

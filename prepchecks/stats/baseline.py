@@ -87,7 +87,8 @@ def _other(column: Column) -> tuple[Any, ...]:
 
 def _numeric(columns: Sequence[Column]) -> Iterator[tuple[Any, ...]]:
     ordered, present = Block(columns).in_order()
-    tallies = runs(ordered, present, [n - 1 for n in present])  # only where some value repeats
+    # A column gets a tally only if some value repeats.
+    tallies = runs(ordered, present, [n - 1 for n in present], columns[0].dtype)
     for row, n, found in zip(ordered, present, tallies, strict=True):
         values = row[:n]
         if n and (math.isinf(values.item(0)) or math.isinf(values.item(-1))):

@@ -46,8 +46,13 @@ def tally(column: Column, most: int) -> Tally | int:
     return Tally(values, np.bincount(codes + 1, minlength=len(values) + 1)[1:])
 
 
-def runs(ordered: Array, present: Sequence[int], most: Sequence[int]) -> list[Tally | int]:
-    """`tally`, ascending, for each row of `Block.in_order`."""
+def runs(
+    ordered: Array, present: Sequence[int], most: Sequence[int], dtype: np.dtype[Any]
+) -> list[Tally | int]:
+    """`tally`, ascending, for each row of `Block.in_order`.
+
+    The values get the columns' `dtype` back: a narrowed int32 would merge with uint64 as floats.
+    """
     starts = np.ones((len(ordered), ordered.shape[1] + 1), dtype=bool)
     np.not_equal(ordered[:, 1:], ordered[:, :-1], out=starts[:, 1:-1])
     found: list[Tally | int] = []
@@ -58,7 +63,7 @@ def runs(ordered: Array, present: Sequence[int], most: Sequence[int]) -> list[Ta
             found.append(distinct)
         else:
             edges = starts[at, : n + 1].nonzero()[0]
-            found.append(Tally(ordered[at].take(edges[:-1]), edges[1:] - edges[:-1]))
+            found.append(Tally(ordered[at].take(edges[:-1]).astype(dtype), edges[1:] - edges[:-1]))
     return found
 
 
@@ -101,14 +106,11 @@ class _Tallied(BlockStatistic[Tally | int, Any]):
             head, enough = 32 * head, None
         rest = [columns[at] for at in unsure]
         if rest and rest[0].kind.numeric:
-            exact = runs(*Block(rest).in_order(), [most] * len(rest))
+            exact = runs(*Block(rest).in_order(), [most] * len(rest), rest[0].dtype)
         else:
             exact = [tally(column, most) for column in rest]
         for at, result in zip(unsure, exact, strict=True):
             found[at] = result
-            if isinstance(result, Tally) and isinstance(result.values, np.ndarray):
-                # Sorting may have narrowed them, and int32 would merge with uint64 as floats.
-                found[at] = Tally(result.values.astype(columns[at].dtype), result.counts)
         return found
 
     def merge(self, first: Tally | int, second: Tally | int) -> Tally | int:

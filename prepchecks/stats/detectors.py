@@ -5,6 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,12 @@ _TWIN_ROWS, _TWIN_SHARE = 3000, 0.999
 _LEAST_REACH, _MOST_FOREST_REACH = 3.2, 22
 _MOST_LOF = 6
 _SCORED_ON_ONE_CORE = ("isolation_forest", "one_class_svm")  # whatever their `n_jobs`
+
+
+@cache
+def _noise() -> Array:
+    normal = scipy.special.ndtri((np.arange(_NOISE_DRAWS) + 0.5) / _NOISE_DRAWS)
+    return np.asarray(generator(0).permutation(normal.clip(-2, 2)))
 
 
 @dataclass(frozen=True)
@@ -93,8 +100,7 @@ class Scaler:
         return values.T
 
     def _fill(self, values: Array, keys: Array, precision: Array) -> None:
-        normal = scipy.special.ndtri((np.arange(_NOISE_DRAWS) + 0.5) / _NOISE_DRAWS)
-        gaps, noise = np.isnan(values), generator(0).permutation(normal.clip(-2, 2))
+        gaps, noise = np.isnan(values), _noise()
         known = np.where(gaps, 0, values).clip(-4, 4).astype(np.float32)
         weights = (precision / precision.diagonal()[:, None]).astype(np.float32)
         gappy = np.flatnonzero(gaps.any(axis=1))

@@ -104,7 +104,8 @@ class SpearmanSearch(_RankSearch):
         return below, np.arccos(np.minimum(low, 1)) + turn < angle - 1e-9
 
     def _coefficient(self, x: Array, y: Array) -> float:
-        a, b = (_midranks(codes)[None] - len(codes) / 2 for codes in (x, y))  # about their mean
+        # Ranks have a known mean and no gaps, so `PairMoments` would do needless work.
+        a, b = (_midranks(codes)[None] - len(codes) / 2 for codes in (x, y))
         squares = dots(a, a).item() * dots(b, b).item()
         return dots(a, b).item() / math.sqrt(squares) if squares else 0.0
 

@@ -39,25 +39,19 @@ class _Task:
     def __dask_tokenize__(self) -> str:
         return self.token
 
-    def part(self, frame: pd.DataFrame, number: int = 0) -> Part:
+    def run(self, frame: pd.DataFrame, number: int = 0) -> tuple[list[int], Any]:
+        """The edited partition's length, in a list to join with the others', and the result."""
         with one_thread():  # Dask has a task for each core already
             part = open_pandas(frame, column=SteadyColumn)
             part = replace(part, start=self.starts[number] if self.starts else 0, whole=False)
-            return reduce(lambda edited, change: change(edited), self.changes, part)
-
-    def finished(self, part: Part) -> Any:
-        with one_thread():
-            return self.finish(part)
+            for change in self.changes:
+                part = change(part)
+            return [part.n_rows], self.finish(part)
 
 
 def _run(frame: pd.DataFrame, task: _Task) -> Any:
     # Dask renumbers the partitions of a selection, so no edit relies on that number.
-    return task.finished(task.part(frame))
-
-
-def _counting(task: _Task, frame: pd.DataFrame, number: int) -> tuple[list[int], Any]:
-    part = task.part(frame, number)
-    return [part.n_rows], task.finished(part)
+    return task.run(frame)[1]
 
 
 def _merge_all(merge: Callable[[S, S], S], *found: tuple[list[int], S]) -> tuple[list[int], S]:
@@ -106,7 +100,8 @@ class DaskTable:
 
     @cached_property
     def columns(self) -> Mapping[Label, Column]:
-        return self._task(Part.export).part(self._source.frame._meta).columns
+        empty: Part = _run(self._source.frame._meta, self._task(_given))
+        return empty.columns
 
     @property
     def counted(self) -> bool:
@@ -130,7 +125,7 @@ class DaskTable:
 
         # As nodes of their own these are sent once, and not with every task.
         work, merger = add(_given, task), add(_given, merge)
-        level = [add(_counting, work, TaskRef(key), number) for number, key in enumerate(keys)]
+        level = [add(_Task.run, work, TaskRef(key), number) for number, key in enumerate(keys)]
         while len(level) > 1:
             groups = range(0, len(level), _FAN_IN)
             level = [add(_merge_all, merger, *level[at : at + _FAN_IN]) for at in groups]
