@@ -1,7 +1,5 @@
 """Judging a table without changing it."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from prepchecks.findings import Report

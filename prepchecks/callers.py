@@ -1,7 +1,5 @@
 """What Pandera is doing when it calls one of our checks, which it does not tell the check."""
 
-from __future__ import annotations
-
 import inspect
 from functools import partial
 from types import FrameType

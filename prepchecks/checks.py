@@ -5,14 +5,12 @@ our own `__call__`, and `Check.REGISTERED_CUSTOM_CHECKS`. The documented `regist
 does not pickle, and cannot say which column failed.
 """
 
-from __future__ import annotations
-
 import dataclasses
 import inspect
 import re
 from collections.abc import Callable, Sequence
 from importlib import import_module
-from typing import Any, ParamSpec
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -27,8 +25,7 @@ from prepchecks.judging import Placed, emit_warnings, start_profile
 from prepchecks.labels import Label, as_label, suggest
 from prepchecks.rules.base import Rule
 from prepchecks.tables import engine_of, open_table
-
-P = ParamSpec("P")
+lazy from prepchecks.tables.polars import check_result
 
 RULES: dict[str, type[Rule]] = {}
 """Every registered rule by name."""
@@ -107,8 +104,6 @@ class RuleCheck(Check):
         cases = self.failure_cases(failures) if failures else None
         result: tuple[Any, Any, Any] = not failures, not failures, cases
         if engine_of(data) == "polars":
-            from prepchecks.tables.polars import check_result
-
             result = check_result([] if cases is None else [*cases["failure_case"]])
         if call.through_narwhals:
             result = _for_narwhals(*result)
@@ -214,7 +209,7 @@ def _unguarded(rule: type[Rule], value: Any) -> Any:
     return value
 
 
-def register(rule: Callable[P, Rule]) -> Callable[P, RuleCheck]:
+def register[**P](rule: Callable[P, Rule]) -> Callable[P, RuleCheck]:
     """Make a rule class known to Pandera, and return the function that makes its checks.
 
     The rule then also works by name in `Field`, in `Config` and in schema files.

@@ -1,7 +1,5 @@
 """The errors and warnings that are ours. Bad data raises Pandera's own errors instead."""
 
-from __future__ import annotations
-
 import importlib
 from types import ModuleType
 

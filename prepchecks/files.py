@@ -1,7 +1,5 @@
 """Reading small text files within a limit, and writing any file atomically."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import uuid

@@ -1,7 +1,5 @@
 """What the rules found."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -13,6 +11,7 @@ from prepchecks.actions import Action
 from prepchecks.errors import MissingExtraError
 from prepchecks.files import PathLike
 from prepchecks.labels import Label, counted, show
+lazy from prepchecks import report
 
 Status = Literal["passed", "failed", "warned", "skipped"]
 FIELDS = ("rule", "column", "status", "observed", "limit", "action", "message")
@@ -119,16 +118,12 @@ class Report:
         >>> "It is missing in 75% of the rows" in page
         True
         """
-        from prepchecks import report
-
         if path is None:
             return report.render(self, title=title)
         report.write(self, path, title=title)
         return None
 
     def _repr_html_(self) -> str | None:
-        from prepchecks import report
-
         try:
             return report.embed(self)
         except MissingExtraError:

@@ -1,12 +1,13 @@
 """Running rules on a table: the one evaluation behind `validate`, `audit` and `fix`."""
 
-from __future__ import annotations
-
+import os
 import warnings
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
+import pandera
 from pandera.errors import SchemaWarning
 
 from prepchecks.errors import PrepchecksError, SkippedColumnWarning
@@ -15,6 +16,9 @@ from prepchecks.labels import Label, require_columns
 from prepchecks.profile import Profile
 from prepchecks.rules.base import Rule, Scope
 from prepchecks.tables.base import Table
+
+# A warning points at the first line outside these folders, which is the user's.
+_NOT_THE_CALLER = tuple(f"{Path(file).parent}{os.sep}" for file in (__file__, pandera.__file__))
 
 
 @dataclass(frozen=True)
@@ -95,4 +99,5 @@ def emit_warnings(findings: Sequence[Finding]) -> None:
 
 def _warn(findings: Sequence[Finding], category: type[Warning]) -> None:
     if findings:
-        warnings.warn("\n".join(grouped(findings, examples=False)), category, stacklevel=4)
+        text = "\n".join(grouped(findings, examples=False))
+        warnings.warn(text, category, skip_file_prefixes=_NOT_THE_CALLER)

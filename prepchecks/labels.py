@@ -1,7 +1,5 @@
 """Column labels: one canonical form, and safe wording for messages."""
 
-from __future__ import annotations
-
 import difflib
 import math
 from collections.abc import Collection, Hashable, Iterable, Sequence

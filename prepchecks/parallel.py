@@ -1,20 +1,14 @@
 """Threads for NumPy work, which releases the GIL."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
 
 import numpy as np
 
 from prepchecks.errors import PrepchecksError
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 # On shorter columns each NumPy call is so brief that threads only fight over the GIL.
 _THREADED_ROWS = 30_000
@@ -41,11 +35,10 @@ def thread_count() -> int:
         if not setting.isdecimal() or int(setting) < 1:
             raise PrepchecksError(f"PREPCHECKS_THREADS is {setting!r}; set it to 1 or more")
         return int(setting)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, _MOST_THREADS)
+    return min(os.process_cpu_count() or 1, _MOST_THREADS)
 
 
-def each(work: Callable[[T], R], items: Sequence[T], *, rows: int) -> list[R]:
+def each[T, R](work: Callable[[T], R], items: Sequence[T], *, rows: int) -> list[R]:
     """Call `work` on every item, in threads where each call covers enough rows to gain."""
 
     def run(batch: Sequence[T]) -> list[R]:

@@ -1,13 +1,11 @@
 """A table's measurements: taken on demand, remembered for one call, and shared by the rules."""
 
-from __future__ import annotations
-
 import operator
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -25,8 +23,6 @@ from prepchecks.stats.quantiles import Quantile, quantiles
 from prepchecks.stats.ranges import Outliers, Outside
 from prepchecks.stats.ranks import KendallSearch, SpearmanSearch
 from prepchecks.tables.base import Array, Kind, Part, Table
-
-R = TypeVar("R")
 
 _SAMPLE_ROWS, _LEAST_SAMPLE_ROWS, _SAMPLE_CELLS = 100_000, 5000, 1 << 24
 _GAPS, _FREQUENCIES, _INSIDE = "gaps", "frequencies", "inside"
@@ -55,7 +51,7 @@ class Profile:
         """What the column holds."""
         return self.table.columns[label].kind
 
-    def measure(self, labels: Iterable[Label], statistic: Statistic[Any, R]) -> dict[Label, R]:
+    def measure[R](self, labels: Iterable[Label], statistic: Statistic[Any, R]) -> dict[Label, R]:
         """Any statistic, for each of these columns."""
         return self._remember(
             labels, statistic, lambda new: measure(self.table, dict.fromkeys(new, statistic))
@@ -185,7 +181,7 @@ class Profile:
         refused = self.table.reduce(partial(_refusals, actions), operator.or_)
         return self.after([action for action in actions if action.column not in refused]), refused
 
-    def _remember(
+    def _remember[R](
         self,
         labels: Iterable[Label],
         key: Hashable,

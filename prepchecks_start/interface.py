@@ -1,7 +1,5 @@
 """The commands and their options. The work is imported only when a command runs."""
 
-from __future__ import annotations
-
 import gc
 import sys
 from collections.abc import Callable
@@ -11,6 +9,8 @@ from typing import Any
 
 import click
 from click import argument, option
+
+lazy from prepchecks import cli
 
 _Decorator = Callable[[Any], Any]
 _PATH = click.Path(path_type=Path)
@@ -77,7 +77,7 @@ def _runner() -> Callable[[str, dict[str, Any]], int]:
     """Import the command. Its modules hold no garbage, so spare the searches, now and at exit."""
     gc.disable()
     try:
-        from prepchecks.cli import run
+        run = cli.run
     finally:
         gc.freeze()
         gc.enable()

@@ -4,12 +4,11 @@ It loads in every test run of everyone who installs prepchecks, so it imports no
 until a test asks for the fixture.
 """
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 import pytest
 
+# Not `lazy import`: pytest reads every name in a plugin, which would carry out the import.
 if TYPE_CHECKING:
     from prepchecks.testing import PlanSnapshot
 

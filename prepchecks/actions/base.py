@@ -1,7 +1,5 @@
 """The kinds of action, and carrying a list of them out."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """Actions on the values outside some bounds."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

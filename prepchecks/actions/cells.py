@@ -1,7 +1,5 @@
 """Actions that make raw cells readable."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any

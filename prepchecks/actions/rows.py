@@ -1,7 +1,5 @@
 """Actions that drop rows for reasons other than bounds."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

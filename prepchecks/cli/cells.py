@@ -1,10 +1,7 @@
 """Small operations on a column of text cells."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
-from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +9,7 @@ import pyarrow.compute as pc
 
 from prepchecks.tables.base import Array
 
-Cells: TypeAlias = pa.ChunkedArray
+type Cells = pa.ChunkedArray
 TEXT_WEIGHT = 8
 """The work on a cell of text against that on a number, so shorter columns gain from threads."""
 

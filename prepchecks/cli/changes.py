@@ -1,7 +1,5 @@
 """Carrying a repair back to the file's own cells, so that no other cell is spelt anew."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -4,8 +4,6 @@ CleverCSV finds the delimiter and Arrow parses. Arrow accepts broken quoting, wh
 rows without a word, so the quoting is checked first.
 """
 
-from __future__ import annotations
-
 import csv
 import json
 import re
@@ -16,6 +14,7 @@ from itertools import islice
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+lazy import clevercsv
 
 from prepchecks.cli.numbers import looks_like_number
 from prepchecks.cli.options import ReadOptions
@@ -118,8 +117,6 @@ def _delimiter(content: bytes, given: str | None) -> str:
     sample = content[:_SAMPLE_CHARACTERS].decode(errors="ignore").replace("\0", "")
     if not any(delimiter in sample for delimiter in _DELIMITERS[1:]):
         return ","  # there is nothing to choose, and importing CleverCSV takes a while
-    import clevercsv
-
     found = clevercsv.Detector().detect(sample, delimiters=list(_DELIMITERS))
     if found is None:
         raise PrepchecksError("its delimiter is unclear; name it with --delimiter")

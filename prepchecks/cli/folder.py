@@ -1,7 +1,5 @@
 """A folder of Parquet files, through Dask: no more than a few of them are in memory at once."""
 
-from __future__ import annotations
-
 import glob
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path

@@ -1,18 +1,15 @@
 """What a file's name says about its format and compression."""
 
-from __future__ import annotations
-
 import bz2
 import gzip
 import lzma
 import zipfile
 import zlib
 from collections.abc import Iterator
+from compression import zstd
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
-
-import pyarrow as pa
 
 from prepchecks.errors import PrepchecksError
 
@@ -20,7 +17,7 @@ PARQUET = (".parquet", ".parq", ".pq")
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 TEXT = (".csv", ".tsv", ".txt")
 COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst", ".zip")
-_DAMAGED = (EOFError, RuntimeError, lzma.LZMAError, zlib.error, zipfile.BadZipFile)
+_DAMAGED = (EOFError, RuntimeError, lzma.LZMAError, zlib.error, zstd.ZstdError, zipfile.BadZipFile)
 
 
 def compression(path: Path) -> str | None:
@@ -58,8 +55,7 @@ def opened(path: Path, mode: str, *, like: Path) -> Iterator[Any]:
             case ".xz":
                 file = lzma.open(file, mode)  # noqa: SIM115
             case ".zst":
-                stream = pa.CompressedInputStream if mode == "r" else pa.CompressedOutputStream
-                file = stream(file, "zstd")
+                file = zstd.ZstdFile(file, "r") if mode == "r" else zstd.ZstdFile(file, "w")
             case ".zip" if mode == "r":
                 file = _only_member(stack.enter_context(zipfile.ZipFile(file)))
             case ".zip":

@@ -1,7 +1,5 @@
 """Arrow columns as a pandas frame for the rules."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any

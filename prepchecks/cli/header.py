@@ -1,7 +1,5 @@
 """From a grid of cells to named columns. Where the layout is in doubt, the user decides."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

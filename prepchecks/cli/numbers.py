@@ -1,7 +1,5 @@
 """Reading text cells as numbers, with a decimal point or a decimal comma."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace

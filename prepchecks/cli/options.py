@@ -1,7 +1,5 @@
 """What the user said about how to read a file."""
 
-from __future__ import annotations
-
 import csv
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence

@@ -1,7 +1,5 @@
 """The files that a command writes: never an input, and all of them or none."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import uuid

@@ -1,7 +1,5 @@
 """Running a command, so that whatever happens ends in a message and an exit code."""
 
-from __future__ import annotations
-
 import os
 import signal
 import threading

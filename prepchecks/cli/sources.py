@@ -1,7 +1,5 @@
 """Data files: their column names, their frame for the rules, and their repaired copy."""
 
-from __future__ import annotations
-
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
@@ -11,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+lazy import pyarrow.parquet
 
 from prepchecks.cli import formats
 from prepchecks.cli.cells import TEXT_WEIGHT, Cells
@@ -25,6 +24,8 @@ from prepchecks.cli.writing import output_dialect, write_tables
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label
 from prepchecks.parallel import each
+lazy from prepchecks.cli.folder import Folder
+lazy from prepchecks.cli.workbook import sheet_as_csv
 
 Note = Callable[[str], None]
 
@@ -89,8 +90,6 @@ class TextFile(_File):
     def __init__(self, path: Path, options: ReadOptions, note: Note) -> None:
         content = formats.read_bytes(path)
         if formats.suffix(path) in formats.WORKBOOKS:
-            from prepchecks.cli.workbook import sheet_as_csv
-
             options.refuse("a workbook", ("delimiter", "quote", "encoding"))
             content = sheet_as_csv(content, options.sheet, options.decimal or ".")
             options = replace(options, delimiter=",", encoding="utf-8")
@@ -129,8 +128,6 @@ class ParquetFile(_File):
     """A Parquet file. An index that pandas stored in it is carried along, and not judged."""
 
     def __init__(self, path: Path, options: ReadOptions) -> None:
-        import pyarrow.parquet
-
         options.refuse("Parquet, which has names and types of its own")
         try:
             table = pyarrow.parquet.ParquetFile(pa.BufferReader(formats.read_bytes(path))).read()
@@ -170,8 +167,6 @@ class ParquetFile(_File):
 def open_source(path: Path, options: ReadOptions, note: Note) -> Source:
     """The input at this path, by its name."""
     if path.is_dir():
-        from prepchecks.cli.folder import Folder
-
         return Folder(path, options)
     if formats.suffix(path) in formats.PARQUET:
         return ParquetFile(path, options)

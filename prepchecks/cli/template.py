@@ -1,7 +1,5 @@
 """The schema file that `init` writes: the recommended rules and the file's columns, to edit."""
 
-from __future__ import annotations
-
 import dataclasses
 import math
 from typing import Any

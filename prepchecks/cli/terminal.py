@@ -1,7 +1,5 @@
 """What a command prints. Results go to standard output, and all else to standard error."""
 
-from __future__ import annotations
-
 import io
 import json
 import math
@@ -14,6 +12,8 @@ from pathlib import Path
 from typing import Any
 
 import click
+lazy from rich.console import Console
+lazy from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
 from prepchecks.findings import FIELDS, Report
 from prepchecks.labels import as_label
@@ -44,9 +44,6 @@ class Terminal:
         if not sys.stderr.isatty():
             yield
             return
-        from rich.console import Console
-        from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
-
         columns = SpinnerColumn(), TextColumn("{task.description}", markup=False)
         progress = Progress(
             *columns, TimeElapsedColumn(), console=Console(stderr=True), transient=True

@@ -1,7 +1,5 @@
 """From columns of text cells to the values that the rules judge."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace

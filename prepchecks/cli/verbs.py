@@ -1,7 +1,5 @@
 """The commands. Each takes its options by name and returns its exit code."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """What a schema or a plan already knows about a file's columns, so that none of it is guessed."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any

@@ -1,7 +1,5 @@
 """A sheet of a workbook as delimited text, so that both are read by the same rules."""
 
-from __future__ import annotations
-
 import csv
 import io
 import posixpath

@@ -1,7 +1,5 @@
 """Writing Arrow tables as delimited text or as Parquet."""
 
-from __future__ import annotations
-
 import codecs
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -10,6 +8,7 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy import pyarrow.parquet
 
 from prepchecks.cli import formats
 from prepchecks.cli.cells import TEXT_WEIGHT, Cells, characters
@@ -37,8 +36,6 @@ def write_tables(tables: Iterable[pa.Table], draft: Path, like: Path, dialect: D
     first = next(rest)
     with formats.opened(draft, "w", like=like) as file:
         if formats.suffix(like) in formats.PARQUET:
-            import pyarrow.parquet
-
             with pyarrow.parquet.ParquetWriter(file, first.schema) as writer:
                 for table in chain([first], rest):
                     writer.write_table(table.cast(first.schema))
@@ -75,7 +72,7 @@ def _field(name: str, column: Cells, dialect: Dialect) -> pa.StringArray:
     """The cells, quoted where they have to be. Arrow's own writer would quote them all."""
     try:
         cells = as_text(column).combine_chunks()
-    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
+    except pa.ArrowNotImplementedError, pa.ArrowInvalid:
         raise PrepchecksError(
             f"{show(name)} holds {column.type} values, which text cannot; write Parquet instead"
         ) from None

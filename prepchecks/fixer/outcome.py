@@ -1,7 +1,5 @@
 """The schema that a repaired table passes."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """`fix`: repair a table, and return the data with its plan, report and schema."""
 
-from __future__ import annotations
-
 import logging
 from dataclasses import dataclass, field
 from functools import cached_property

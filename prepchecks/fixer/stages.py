@@ -1,7 +1,5 @@
 """The order of repairs. Each stage works on the output of the one before."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 

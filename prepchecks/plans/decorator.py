@@ -1,7 +1,5 @@
 """Repairing a function's frame argument before each call."""
 
-from __future__ import annotations
-
 import functools
 import inspect
 from collections.abc import Callable

@@ -1,10 +1,8 @@
 """The plan file: versioned JSON, one line for each step so that it reads and diffs well."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import fields
-from typing import Any, TypeVar
+from typing import Any
 
 from prepchecks.actions import ACTIONS, Action, DropColumn
 from prepchecks.errors import PrepchecksError
@@ -14,8 +12,6 @@ from prepchecks.plans.steps import Decisions, Step
 from prepchecks.plans.values import decode, encode
 from prepchecks.stats.baseline import Baseline
 from prepchecks.tables.base import Kind
-
-T = TypeVar("T")
 
 FORMAT = "prepchecks-plan"
 VERSION = 1
@@ -108,7 +104,7 @@ def load(path: PathLike) -> Decisions:
         raise PrepchecksError(f"the plan {path} is damaged ({error}); {remedy}") from error
 
 
-def _typed(value: Any, kind: type[T]) -> T:
+def _typed[T](value: Any, kind: type[T]) -> T:
     if type(value) is not kind:
         raise TypeError(f"expected {kind.__name__}, found {type(value).__name__}")
     return value

@@ -1,7 +1,5 @@
 """The batch gate: is a raw batch like the training data, allowing for chance?"""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass

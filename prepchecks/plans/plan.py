@@ -1,13 +1,11 @@
 """Replaying and explaining a fix."""
 
-from __future__ import annotations
-
 import logging
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 import pandas as pd
 from pandera.pandas import Parser
@@ -27,8 +25,6 @@ from prepchecks.schemas.prep_schema import PrepSchema
 from prepchecks.tables import open_table
 from prepchecks.tables.base import Part, Table
 
-P = ParamSpec("P")
-R = TypeVar("R")
 LOGGER = logging.getLogger("prepchecks")
 
 
@@ -111,7 +107,7 @@ class Plan(Decisions):
         """The plan as a Pandera `Parser`, for the `parsers=` of a schema. It never refits."""
         return Parser(partial(self.apply, drop_rows=drop_rows), name="prepchecks_plan")
 
-    def repair_input(
+    def repair_input[**P, R](
         self, argument: str | None = None, *, drop_rows: bool = False
     ) -> Callable[[Callable[P, R]], Callable[P, R]]:
         """A decorator that applies the plan to a function's frame before each call.

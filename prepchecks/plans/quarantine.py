@@ -1,7 +1,5 @@
 """The rows that a plan drops, as they came in, each with its reason."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import partial
 from typing import Any

@@ -1,7 +1,5 @@
 """Python values as JSON and back, exactly. What JSON lacks becomes `{"$tag": content}`."""
 
-from __future__ import annotations
-
 import datetime
 import math
 from collections.abc import Callable, Mapping

@@ -1,13 +1,13 @@
 """Box plots before and after a plan's bounds."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.patches import Patch
 
 from prepchecks.actions import Bounded
 from prepchecks.errors import ParameterError
@@ -20,9 +20,6 @@ from prepchecks.profile import Profile
 from prepchecks.rules.base import Labels, as_labels
 from prepchecks.tables import open_table
 from prepchecks.tables.base import Array
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 Bounds = dict[Label, tuple[float, float]]
 Scale = Callable[[Any], Array]
@@ -147,8 +144,6 @@ def _boxes(
     colour: str,
 ) -> Any:
     """Quartile boxes, whiskers as far as the bounds, and dots beyond. Returns a legend handle."""
-    from matplotlib.patches import Patch
-
     quantiles, part = profile.quantiles(labels, *_BOX), profile.sample(labels, _ROWS_READ)
     ax.use_sticky_edges = False
     for line, (label, scale) in enumerate(zip(labels, scales, strict=True)):

@@ -1,18 +1,14 @@
 """What the plots share: their axes, colours, and users' names written as plain text."""
 
-from __future__ import annotations
-
 import numbers
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
+
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.transforms import ScaledTranslation
 
 from prepchecks.errors import ParameterError, require
 from prepchecks.labels import counted, show
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-T = TypeVar("T")
 
 FLAGGED, REPAIRED, PLAIN, INK, BAND = "#c43a31", "#2a6fbf", "#8d9aab", "#2b3544", "#e3efe7"
 AS_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}
@@ -27,7 +23,7 @@ def name(label: object) -> str:
     return text if len(text) <= _LONGEST_NAME else f"{text[:half]}…{text[1 - half :]}"
 
 
-def first(ranked: Sequence[T], top: int) -> Sequence[T]:
+def first[T](ranked: Sequence[T], top: int) -> Sequence[T]:
     """The first `top` of these."""
     if isinstance(top, bool) or not isinstance(top, numbers.Integral) or top < 1:
         raise ParameterError(f"top must be a whole number of at least 1, got {top!r}")
@@ -87,8 +83,6 @@ def annotate_lines(ax: Axes, texts: Sequence[str]) -> None:
 
 def legend(ax: Axes, entries: Sequence[tuple[Any, str]]) -> None:
     """A legend under the axes, where it hides nothing."""
-    from matplotlib.transforms import ScaledTranslation
-
     below = ax.transAxes + ScaledTranslation(0, -0.5, ax.figure.dpi_scale_trans)
     box = ax.legend(
         [handle for handle, _ in entries],

@@ -1,11 +1,10 @@
 """Gaps in each class of the target."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from prepchecks import catalog
 from prepchecks.errors import PrepchecksError
@@ -14,9 +13,6 @@ from prepchecks.labels import Label, counted
 from prepchecks.plots import canvas
 from prepchecks.plots.measuring import judged, objects
 from prepchecks.profile import Profile
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 NO_GAPS = "No column has gaps."
 # Okabe and Ito's colours, which stay apart for colour-blind readers, each with its own shape.

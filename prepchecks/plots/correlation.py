@@ -1,12 +1,13 @@
 """The correlation heat map."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from matplotlib import colormaps
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.patches import Rectangle
 
 from prepchecks import catalog
 from prepchecks.findings import Finding
@@ -18,9 +19,6 @@ from prepchecks.profile import Profile
 from prepchecks.stats.pairs import PairSearch
 from prepchecks.tables import open_table
 from prepchecks.tables.base import Array, Mask
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _NUMBERED = 14  # the most columns whose cells have room for their r
 _RANKING_ROWS, _RANKING_BLOCK = 1000, 1000
@@ -129,9 +127,6 @@ def _matrix(search: PairSearch, labels: Sequence[Label]) -> tuple[Array, Mask]:
 
 
 def _cells(ax: Axes, r: Array, above: Mask) -> None:
-    from matplotlib import colormaps
-    from matplotlib.patches import Rectangle
-
     colours = colormaps["RdBu_r"].with_extremes(bad="#b9bfc7")
     image = ax.imshow(r, cmap=colours, vmin=-1, vmax=1, aspect="auto", interpolation="nearest")
     # Every column correlates with itself, which would only draw the eye from the pairs.

@@ -1,7 +1,5 @@
 """The plots draw what the rules find, so that the two cannot disagree."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from prepchecks.checks import RuleCheck

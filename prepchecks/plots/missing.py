@@ -1,10 +1,10 @@
 """How much is missing, and where."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.colors import ListedColormap
 
 from prepchecks import catalog
 from prepchecks.findings import percent
@@ -16,9 +16,6 @@ from prepchecks.profile import Profile
 from prepchecks.rules.base import Rule
 from prepchecks.rules.targets import read_target
 from prepchecks.tables.base import Array, Part
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _ROWS_READ = 200_000
 _ROWS_DRAWN = 500  # about one for each pixel
@@ -106,8 +103,6 @@ def missing_matrix(
     cells = np.array([part.columns[label].missing()[rows] for label in labels], dtype=np.uint8)
 
     ax = canvas.axes(ax, lines=len(labels) + 1, width=9)
-    from matplotlib.colors import ListedColormap
-
     colours = ListedColormap(["#eef1f4", canvas.INK])
     ax.imshow(cells, cmap=colours, vmin=0, vmax=1, aspect="auto", interpolation="nearest")
     ax.hlines(np.arange(1, len(labels)) - 0.5, -0.5, len(rows) - 0.5, color="white", linewidth=2)

@@ -1,19 +1,15 @@
 """The relevance ranking."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from prepchecks.errors import ParameterError
 from prepchecks.findings import Finding, Report
 from prepchecks.plots import canvas
 from prepchecks.plots.measuring import objects
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 def relevance(

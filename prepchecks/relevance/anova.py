@@ -1,7 +1,5 @@
 """ANOVA and chi-square scores. Their bars are quantiles of the distribution under shuffling."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from typing import NamedTuple

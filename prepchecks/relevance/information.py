@@ -5,8 +5,6 @@ estimators that scikit-learn uses (Ross 2014; Kraskov and others 2004), with thr
 one dimension, sorting finds the neighbours without a tree.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cached_property
 

@@ -5,8 +5,6 @@ number is unique, from the nearest ones. A label that occurs once predicts nothi
 does an id.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -136,7 +134,7 @@ def predict_classes(columns: Sequence[Column], y: Variable) -> list[Prediction]:
     has_single = np.bincount(cells.column, single) > 0
     room = np.minimum(1 - recall[:, largest] + (1 + has_single) / n, 1.0)
     chance = room ** (n - y.sizes[largest] - has_single)
-    return list(map(Prediction, recall.mean(axis=1).tolist(), chance.tolist()))
+    return list(map(Prediction, recall.mean(axis=1).tolist(), chance.tolist(), strict=True))
 
 
 def predict_ranks(columns: Sequence[Column], ranks: Array) -> list[Prediction]:

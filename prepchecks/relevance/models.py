@@ -1,7 +1,5 @@
 """Scores from one model of all the columns: extra trees, or the lasso."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 

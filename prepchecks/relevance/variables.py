@@ -1,7 +1,5 @@
 """A column or a target as the scoring methods take it: numbers, or the codes of categories."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple

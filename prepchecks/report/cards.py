@@ -1,7 +1,5 @@
 """A card for each affected column: what happens to it, why, and how to overrule that."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """A finding as a sentence and a picture, for a reader who does not know the rules."""
 
-from __future__ import annotations
-
 from prepchecks.findings import Finding, Report, percent
 from prepchecks.labels import counted, show
 from prepchecks.report.pictures import bars, is_number, rounded

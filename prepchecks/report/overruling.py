@@ -1,7 +1,5 @@
 """The lines of code that overrule a finding."""
 
-from __future__ import annotations
-
 import dataclasses
 import math
 from typing import Any, NamedTuple

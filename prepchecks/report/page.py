@@ -1,7 +1,5 @@
 """What the page shows of a report: its verdict, funnel, cards and lists."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Evidence as a few labelled bars. Places run from 0 to 100 along a bar's track."""
 
-from __future__ import annotations
-
 import math
 import numbers
 from collections.abc import Sequence

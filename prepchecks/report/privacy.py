@@ -1,7 +1,5 @@
 """Which columns' values have to stay off the page."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from prepchecks.findings import Finding, Report

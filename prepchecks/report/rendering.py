@@ -1,7 +1,5 @@
 """Filling the template, for a file or a notebook."""
 
-from __future__ import annotations
-
 import base64
 import hashlib
 import html

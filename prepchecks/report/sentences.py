@@ -1,7 +1,5 @@
 """A plain sentence and a picture for each built-in rule whose finding speaks for itself."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Plain names for rules and actions."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from prepchecks.actions import RowAction

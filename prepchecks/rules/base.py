@@ -1,7 +1,5 @@
 """What a rule is: a frozen dataclass that turns a profile into findings."""
 
-from __future__ import annotations
-
 import math
 import numbers
 from abc import ABC, abstractmethod
@@ -271,7 +269,7 @@ class Rule(ABC):
         try:  # YAML reads 1e-3 as text
             numeric = isinstance(given, numbers.Real | str) and not isinstance(given, bool)
             value = float(given) if numeric else math.nan
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             value = math.nan
         in_range = math.isfinite(value) and low <= value <= high and not (above and value == low)
         if not in_range or (whole and not value.is_integer()):

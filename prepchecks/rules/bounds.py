@@ -1,7 +1,5 @@
 """Rules that learn a numeric column's bounds from its own values."""
 
-from __future__ import annotations
-
 import math
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence

@@ -1,7 +1,5 @@
 """Rules for raw tables: placeholders, unlabelled and sparse rows, and unwanted columns."""
 
-from __future__ import annotations
-
 import fnmatch
 import re
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """The rule on correlated columns."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 

@@ -1,7 +1,5 @@
 """Fixed bounds on numeric columns, and what all bounds rules share."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
@@ -115,7 +113,7 @@ class WithinBounds(BoundsRule):
         for side, given in ((-math.inf, as_label(low)), (math.inf, as_label(high))):
             try:
                 value = side if given is None else given if type(given) is int else _number(given)
-            except (TypeError, ValueError):
+            except TypeError, ValueError:
                 self.refuse(f"a bound must be a number or None, got {given!r}")
             sides.append(value)
         low, high = sides

@@ -1,7 +1,5 @@
 """The rule on columns that give the target away."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 

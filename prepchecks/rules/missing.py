@@ -1,7 +1,5 @@
 """Rules on how much of a column is missing, and in which classes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any

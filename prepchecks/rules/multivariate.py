@@ -1,7 +1,5 @@
 """The rule on rows that are far from the others."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass

@@ -1,7 +1,5 @@
 """Rules on columns that add nothing to the earlier ones."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Rules that keep the columns that say most about the target."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """Rules on columns that hardly vary."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Building schemas from rules."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from pandera.api.checks import Check

@@ -1,7 +1,5 @@
 """Reading schema files."""
 
-from __future__ import annotations
-
 import inspect
 import json
 from typing import Any
@@ -9,9 +7,10 @@ from typing import Any
 import yaml
 from pandera.api.checks import Check
 from pandera.pandas import Column, DataFrameSchema
+lazy from pandera.io.pandas_io import deserialize_schema
 
 from prepchecks.checks import RULES
-from prepchecks.errors import PrepchecksError, require
+from prepchecks.errors import PrepchecksError
 from prepchecks.files import PathLike, check_size, read_limited
 from prepchecks.labels import as_label, suggest
 from prepchecks.schemas.layout import Layout
@@ -39,7 +38,6 @@ def load_schema(path: PathLike) -> PrepSchema:
     >>> prep.load_schema(path).checks
     [<Check max_nan_share: max_nan_share(limit=0.2)>]
     """
-    io = require("pandera.io.pandas_io", extra="io", feature="reading a schema file")
     content = read_limited(path, what="schema file", megabytes=MAX_MEGABYTES)
     try:
         is_json = str(path).lower().endswith(".json")
@@ -47,7 +45,7 @@ def load_schema(path: PathLike) -> PrepSchema:
         check_size(document, items=_MAX_ITEMS)
         if not isinstance(document, dict) or not {"checks", "columns"} & document.keys():
             raise PrepchecksError("it has neither `checks` nor `columns`")
-        return PrepSchema.adopt(Layout(_build(document, io.deserialize_schema)).schema)
+        return PrepSchema.adopt(Layout(_build(document, deserialize_schema)).schema)
     except RecursionError:
         raise PrepchecksError(f"{path} is not a usable schema: it is nested too deeply") from None
     except Exception as error:  # Pandera passes on whatever a bad value causes, of any class

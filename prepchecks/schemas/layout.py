@@ -1,7 +1,5 @@
 """A schema taken apart: our rules with their places, and what is left for Pandera to run."""
 
-from __future__ import annotations
-
 import copy
 import re
 from collections.abc import Callable, Collection, Iterator
@@ -21,7 +19,7 @@ from prepchecks.judging import Placed
 from prepchecks.labels import Label, as_label
 from prepchecks.rules.base import Rule, as_labels
 
-FRAME = object()
+FRAME = sentinel("FRAME")
 """The key of the frame-level checks, beside the keys of the schema's columns."""
 
 

@@ -3,8 +3,6 @@
 A pandas schema meets a Polars frame converted to pandas, and a Dask frame one partition at a time.
 """
 
-from __future__ import annotations
-
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial

@@ -1,12 +1,11 @@
 """The schema class that our builders return."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from pandera.pandas import DataFrameSchema
 
 from prepchecks.schemas.validation import validate
+lazy from prepchecks import strategies
 
 
 class PrepSchema(DataFrameSchema):
@@ -45,14 +44,10 @@ class PrepSchema(DataFrameSchema):
         self, *, size: int | None = None, n_regex_columns: int = 1
     ) -> Any:
         """A Hypothesis strategy for frames that pass; see `prepchecks.strategies.valid_frames`."""
-        from prepchecks import strategies
-
         return strategies.valid_frames(self, size=size, n_regex_columns=n_regex_columns)
 
     def example(  # type: ignore[override]
         self, size: int | None = None, n_regex_columns: int = 1, *, seed: int | None = None
     ) -> Any:
         """One frame that passes. The same `seed` gives the same frame."""
-        from prepchecks import strategies
-
         return strategies.example(self, size=size, n_regex_columns=n_regex_columns, seed=seed)

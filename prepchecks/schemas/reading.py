@@ -3,8 +3,6 @@
 Pandera fills in `default=` before any check runs, which would hide the gaps from the rules.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -22,6 +20,7 @@ from prepchecks.schemas.own import transformed
 from prepchecks.tables import engine_of, open_table
 from prepchecks.tables.base import Table
 from prepchecks.tables.pandas_columns import describe_dtype
+lazy from prepchecks.tables.polars import describe_dtype as describe_polars
 
 
 @dataclass(frozen=True)
@@ -104,8 +103,6 @@ def _coercions(layout: Layout, profile: Profile) -> Iterator[Action]:
     wanted = dict(_coerced_columns(layout, profile.table.columns))
     for label, part in wanted.items():
         if for_polars(layout.schema):
-            from prepchecks.tables.polars import describe_dtype as describe_polars
-
             yield Coerce(label, *describe_polars(part.dtype.type))
             continue
         yield Coerce(label, *describe_dtype(part.dtype))

@@ -1,7 +1,5 @@
 """`validate` for our builders' schemas: Pandera runs its own part, the rules share a profile."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Sequence
 from typing import Any
@@ -18,7 +16,6 @@ from prepchecks.schemas.layout import FRAME, Layout, Site, clone
 from prepchecks.schemas.own import as_errors, own_findings, transformed, validate_plainly
 from prepchecks.schemas.reading import Reading, read
 from prepchecks.tables import engine_of
-from prepchecks.tables.pandas import unshared
 
 
 def validate(schema: Any, data: Any, *, lazy: bool, inplace: bool, **subset: Any) -> Any:
@@ -47,7 +44,7 @@ def validate(schema: Any, data: Any, *, lazy: bool, inplace: bool, **subset: Any
 
 def _own_on_pandas(layout: Layout, data: Any, **options: Any) -> tuple[list[SchemaError], Any]:
     if layout.own is None:
-        return [], data if options["inplace"] else unshared(data)
+        return [], data if options["inplace"] else data.copy(deep=False)
     drops = any(part.drop_invalid_rows for part in (layout.own, *layout.columns.values()))
     try:
         if not drops or data.index.is_unique:

@@ -1,7 +1,5 @@
 """What scikit-learn passes as `X` and `y`, as frames, and a frame as what it expects back."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any

@@ -1,7 +1,5 @@
 """The parameters of a schema's rules, under the names that `get_params` gives them."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Making `y` the target of a schema for the length of one fit."""
 
-from __future__ import annotations
-
 import itertools
 import re
 from collections.abc import Collection, Sequence

@@ -1,13 +1,10 @@
 """The transformer: `fit` learns a plan, and `transform` replays it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from sklearn import get_config  # type: ignore[import-untyped]
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin  # type: ignore[import-untyped]
@@ -116,11 +113,8 @@ class PrepTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def _frame(self, X: Any, *, reset: bool) -> Any:
         frame = containers.as_frame(X)
-        # Only the names count here, and older releases cannot read those of a Polars 2 frame.
-        names = pd.Index(frame.columns, dtype=object, tupleize_cols=False)
-        header = pd.DataFrame(np.empty((0, len(names))), columns=names)
         with containers.as_input_errors():
-            validate_data(self, header, reset=reset, skip_check_array=True)
+            validate_data(self, frame, reset=reset, skip_check_array=True)
         return frame
 
     def __sklearn_is_fitted__(self) -> bool:

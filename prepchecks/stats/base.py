@@ -1,22 +1,17 @@
 """What a column statistic is, and the one pass that measures any number of them."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import partial, reduce
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar
 
 from prepchecks.labels import Label
 from prepchecks.parallel import each
 from prepchecks.tables.base import CHUNK_ROWS, Column, Part, Table
 from prepchecks.tables.blocks import in_blocks
 
-S = TypeVar("S")
-R = TypeVar("R")
 
-
-class Statistic(ABC, Generic[S, R]):
+class Statistic[S, R](ABC):
     """Summarise a column's rows, merge summaries, and finish the whole column's summary.
 
     Subclass it as a frozen dataclass: equal statistics share their result within a call.
@@ -45,7 +40,7 @@ class Statistic(ABC, Generic[S, R]):
         return summary  # type: ignore[return-value]
 
 
-class BlockStatistic(Statistic[S, R]):
+class BlockStatistic[S, R](Statistic[S, R]):
     """A statistic that summarises several columns in each NumPy call; see `Block`."""
 
     @classmethod
@@ -57,7 +52,7 @@ class BlockStatistic(Statistic[S, R]):
         return self.summarise_all([self], [column])[0]
 
 
-def measure(table: Table, wanted: Mapping[Label, Statistic[Any, R]]) -> dict[Label, R]:
+def measure[R](table: Table, wanted: Mapping[Label, Statistic[Any, R]]) -> dict[Label, R]:
     """Measure a statistic of one class for each of these columns, in a single pass."""
     labels, statistics = list(wanted), list(wanted.values())
     if not labels:
@@ -95,7 +90,12 @@ def _summarise(labels: list[Label], statistics: _Statistics, whole: bool, part: 
     def several(places: list[int]) -> list[Any]:
         chosen = [statistics[at] for at in places]
         return list(
-            map(settled, chosen, first.summarise_all(chosen, [columns[at] for at in places]))
+            map(
+                settled,
+                chosen,
+                first.summarise_all(chosen, [columns[at] for at in places]),
+                strict=False,
+            )
         )
 
     return in_blocks(several, columns, part.n_rows, first.weight)

@@ -1,7 +1,5 @@
 """What a column looked like in training, in the few numbers that the batch gate compares with."""
 
-from __future__ import annotations
-
 import math
 import numbers
 import zlib

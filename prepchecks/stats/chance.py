@@ -1,7 +1,5 @@
 """Seeded random numbers."""
 
-from __future__ import annotations
-
 import numpy as np
 
 _OURS = int.from_bytes(b"prepchecks", "big")

@@ -1,7 +1,5 @@
 """The classes of a target, and each column's gaps within them."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Gaps, distinct values and the commonest values."""
 
-from __future__ import annotations
-
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence

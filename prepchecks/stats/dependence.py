@@ -4,8 +4,6 @@ As in caret there is no intercept, and a column depends on those before it when 
 its length lies in their span.
 """
 
-from __future__ import annotations
-
 import math
 import operator
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,6 +11,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.linalg import qr_delete, solve_triangular
 
 from prepchecks.labels import Label
 from prepchecks.stats.moments import Moments
@@ -99,8 +98,6 @@ def linear_combinations(
 
 def _dependent(r: Array) -> dict[int, tuple[list[tuple[int, float]], float]]:
     """For each dependent column: the weights that cancel it, its own first, and its residual."""
-    from scipy.linalg import qr_delete, solve_triangular
-
     lengths, left, found, at = np.linalg.norm(r, axis=0), list(range(r.shape[1])), {}, 0
     basis: Array = np.eye(len(r), order="F")
     while at < len(left):

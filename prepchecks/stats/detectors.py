@@ -1,7 +1,5 @@
 """Scoring how far each row is from the others, with scikit-learn's detectors."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """Digests that are equal exactly when two columns hold the same values, whatever their dtypes."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass

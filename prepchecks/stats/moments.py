@@ -1,7 +1,5 @@
 """Means, spreads and the exact Pearson correlation of one pair, over finite values."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass

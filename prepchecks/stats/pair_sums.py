@@ -1,7 +1,5 @@
 """Pairwise-complete sums for many columns at once, from matrix products, with error bounds."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple

@@ -4,8 +4,6 @@ Cheap bounds settle most pairs. Whatever they leave open is computed exactly, so
 change the time taken and never the answer.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import partial

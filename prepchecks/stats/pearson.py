@@ -1,7 +1,5 @@
 """Pearson correlation, pairwise-complete and exact on any number of partitions."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from functools import partial, reduce
 from typing import Any

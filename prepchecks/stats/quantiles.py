@@ -4,8 +4,6 @@ A whole column needs only a selection. A partitioned one takes two passes: merge
 bracket each rank, then the few values inside each bracket are gathered and selected from.
 """
 
-from __future__ import annotations
-
 import math
 import operator
 from collections.abc import Mapping, Sequence
@@ -48,7 +46,7 @@ class _Work(NamedTuple):
         # Gaps become +inf: NumPy selects twice as fast without NaN, and filtering is slower still.
         values = np.fmin(values, np.inf, out=spare)
         skip, below = count_each(values == -np.inf), count_each(values < np.inf)
-        return cls(values, skip, list(map(operator.sub, below, skip)))
+        return cls(values, skip, list(map(operator.sub, below, skip, strict=True)))
 
 
 def _select(values: Array, ranks: Sequence[int]) -> dict[int, Any]:

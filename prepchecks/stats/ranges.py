@@ -1,7 +1,5 @@
 """Bounds on a column: rounding them to a dtype, and finding the values outside."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -3,14 +3,13 @@
 Each column is sorted once. Its ranks within any subset of rows then follow from counting.
 """
 
-from __future__ import annotations
-
 import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.stats import kendalltau
 
 from prepchecks.parallel import each
 from prepchecks.stats.moments import dots
@@ -150,8 +149,6 @@ class KendallSearch(_RankSearch):
         return bool(above) if n >= self.overlap and (below or above) else None
 
     def _coefficient(self, x: Array, y: Array) -> float:
-        from scipy.stats import kendalltau  # takes a second to import
-
         if x.min() == x.max() or y.min() == y.max():
             return 0.0
         return float(kendalltau(x, y, method="asymptotic").statistic) if len(x) > 2 else 0.0

@@ -1,7 +1,5 @@
 """Choosing the columns to keep so that no two of them conflict."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Exact tests on counts, many at a time."""
 
-from __future__ import annotations
-
 import numpy as np
 import scipy  # its submodules load on first use
 from numpy.typing import ArrayLike

@@ -1,7 +1,5 @@
 """Text that stands for a gap, and text that stands for a number."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections import Counter

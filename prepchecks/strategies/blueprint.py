@@ -1,12 +1,10 @@
 """A schema read as columns to fill: their labels, their values and the rules on each."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 from prepchecks.checks import RuleCheck
 from prepchecks.labels import Label, as_label, show
@@ -21,8 +19,6 @@ from prepchecks.strategies.declared import REMEDY, Spec, built_in, spec_for
 from prepchecks.strategies.fences import Fence
 from prepchecks.strategies.refusals import CannotGenerateError
 from prepchecks.tables.base import Kind
-
-R = TypeVar("R", bound=Rule)
 
 # Simplest first. Floats come twice, because most of the rules are about them.
 _FEATURE_DTYPES = ("float64", "float64", "float32", "int64", "Int64", "bool", "object", "category")
@@ -48,7 +44,7 @@ class Slot:
     optional: bool = False
     classes: bool = False
 
-    def under(self, kind: type[R]) -> list[R]:
+    def under[R: Rule](self, kind: type[R]) -> list[R]:
         """The column's rules of one class."""
         return [rule for rule, _ in self.rules if isinstance(rule, kind)]
 

@@ -1,7 +1,5 @@
 """Turning Hypothesis's choices into a frame that the real rules have confirmed."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any

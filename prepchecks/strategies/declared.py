@@ -1,7 +1,5 @@
 """What Pandera's dtypes and checks allow in one column."""
 
-from __future__ import annotations
-
 import math
 import warnings
 from collections.abc import Mapping, Sequence

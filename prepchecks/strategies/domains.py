@@ -1,7 +1,5 @@
 """The values that a column may hold: a range, or a list. Both deal in numbers."""
 
-from __future__ import annotations
-
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
@@ -106,7 +104,7 @@ class Range(Domain):
             return None
         try:
             values = [self.storage.encode(value) for value in column]
-        except (TypeError, ValueError):  # objects of another type
+        except TypeError, ValueError:  # objects of another type
             return None
         if any(self.nearest(value, up=True) != value for value in set(values)):
             return None

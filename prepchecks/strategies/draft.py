@@ -1,7 +1,5 @@
 """One example while it is being built, column by column."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass

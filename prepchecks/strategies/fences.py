@@ -3,8 +3,6 @@
 The bounds are always the rule's own: it is asked again after each move.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any

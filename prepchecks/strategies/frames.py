@@ -1,7 +1,5 @@
 """Strategies for frames that pass a schema, or that break one of its rules."""
 
-from __future__ import annotations
-
 import random
 from contextlib import suppress
 from typing import Any

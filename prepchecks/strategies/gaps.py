@@ -1,7 +1,5 @@
 """Where a column's gaps go."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 

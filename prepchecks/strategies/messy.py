@@ -1,7 +1,5 @@
 """Ordinary awkward frames, for testing preparation code."""
 
-from __future__ import annotations
-
 import importlib.util
 from collections.abc import Iterable
 from typing import Any, NamedTuple

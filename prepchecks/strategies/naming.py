@@ -1,7 +1,5 @@
 """Which columns a schema's frames have."""
 
-from __future__ import annotations
-
 import itertools
 import re
 from collections.abc import Iterator, Sequence

@@ -3,8 +3,6 @@
 Reordering leaves the values and the gaps as they are, so it disturbs no single-column rule.
 """
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

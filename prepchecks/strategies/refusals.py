@@ -1,7 +1,5 @@
 """Saying why frames cannot be generated."""
 
-from __future__ import annotations
-
 import numbers
 from typing import Any
 

@@ -1,22 +1,18 @@
 """What all the strategies ask of Hypothesis itself."""
 
-from __future__ import annotations
-
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import hypothesis
 import pandas as pd
 from hypothesis.strategies import SearchStrategy
 
-T = TypeVar("T")
-
 _MOST_ROWS_SHOWN = 200
 
 
-def examples(strategy: SearchStrategy[T], count: int, seed: int) -> list[T]:
+def examples[T](strategy: SearchStrategy[T], count: int, seed: int) -> list[T]:
     """Up to `count` examples, the simplest first. The same seed gives the same ones."""
     found: list[T] = []
 
@@ -42,7 +38,7 @@ def examples(strategy: SearchStrategy[T], count: int, seed: int) -> list[T]:
     return found
 
 
-def as_table(data: T) -> T:
+def as_table[T](data: T) -> T:
     """Have Hypothesis print this frame or series as a whole table, with its dtypes.
 
     It would use pandas' `repr`, which leaves out columns, and start it in the middle of a line.

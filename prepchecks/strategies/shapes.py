@@ -1,7 +1,5 @@
 """The values of one column, before any rule has had its say."""
 
-from __future__ import annotations
-
 import math
 from enum import IntEnum
 

@@ -1,7 +1,5 @@
 """Finding out how many rows a schema's frames can have, which also proves that there are any."""
 
-from __future__ import annotations
-
 import math
 from fractions import Fraction
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Dtypes. Columns are built as plain numbers, and put into their dtype last."""
 
-from __future__ import annotations
-
 import datetime
 import decimal
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """Which rules frames can be built for, and what they rule out before any value is drawn."""
 
-from __future__ import annotations
-
 import fnmatch
 from collections.abc import Iterator
 from dataclasses import replace

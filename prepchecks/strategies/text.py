@@ -1,7 +1,5 @@
 """Candidate strings for text columns and for column names."""
 
-from __future__ import annotations
-
 import itertools
 import re
 import string
@@ -57,7 +55,7 @@ def candidates(checks: list[tuple[str, Mapping[str, Any]]], count: int) -> list[
     patterns = [*given("str_matches", "pattern"), *given("str_contains", "pattern")]
     if patterns:
         pools = [matching(pattern, count) for pattern in patterns]
-        joined = itertools.islice(zip(*map(itertools.cycle, pools), strict=False), count)
+        joined = itertools.islice(zip(*map(itertools.cycle, pools), strict=True), count)
         cores = [*itertools.chain(*pools), *map("".join, joined)]
         # A pattern that is not anchored at its end leaves room for more.
         if len(set(cores)) < count:

@@ -1,7 +1,5 @@
 """The only code that knows an engine."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from typing import Any
 
@@ -11,6 +9,8 @@ from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label
 from prepchecks.tables.base import MemoryTable, Table
 from prepchecks.tables.pandas import open_pandas
+lazy from prepchecks.tables.dask import open_dask
+lazy from prepchecks.tables.polars import open_polars
 
 
 def engine_of(data: object) -> str | None:
@@ -35,12 +35,8 @@ def open_table(data: Any, only: Collection[Label] | None = None) -> Table:
     if engine == "pandas":
         return MemoryTable(open_pandas(data, only))
     if engine == "polars":
-        from prepchecks.tables.polars import open_polars
-
         return MemoryTable(open_polars(data, only))
     if engine == "dask":
-        from prepchecks.tables.dask import open_dask
-
         return open_dask(data)
     raise PrepchecksError(
         f"expected a pandas, Polars or Dask DataFrame, got {type(data).__name__}; "

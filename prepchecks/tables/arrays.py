@@ -1,7 +1,5 @@
 """Floats that we worked out ourselves, as a table that the statistics can read."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 import pandas as pd

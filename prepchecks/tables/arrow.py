@@ -1,10 +1,9 @@
 """Reading an Arrow array's buffers, several times as fast as the engines' own conversions."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
+lazy import pyarrow
 
 from prepchecks.tables.base import Array, Mask
 
@@ -54,8 +53,6 @@ def validity(array: Any) -> Any:
 
 def of_cells(values: Array, valid: Any) -> Any:
     """An Arrow array on this memory, with that bitmap."""
-    import pyarrow
-
     buffers = [valid, pyarrow.py_buffer(np.ascontiguousarray(values))]
     return pyarrow.Array.from_buffers(pyarrow.from_numpy_dtype(values.dtype), len(values), buffers)
 

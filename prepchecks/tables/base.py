@@ -5,20 +5,17 @@ are read as NumPy arrays. An engine supplies `Stored` columns and a `Source` tha
 together; edits are views on top of those, so nothing is copied until a table is exported.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from enum import Enum
-from typing import Any, Protocol, TypeVar
+from enum import StrEnum
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from prepchecks.labels import Label
 
-S = TypeVar("S")
 Array = NDArray[Any]
 Mask = NDArray[np.bool_]
 Rows = slice | NDArray[np.intp]
@@ -28,7 +25,7 @@ Rows = slice | NDArray[np.intp]
 CHUNK_ROWS = 1 << 18
 
 
-class Kind(str, Enum):
+class Kind(StrEnum):
     """What a column holds, whatever the engine calls its type."""
 
     BOOLEAN = "boolean"
@@ -282,7 +279,7 @@ class Table(Protocol):
     def counted(self) -> bool:
         """Whether the number of rows is known. Any pass finds it."""
 
-    def reduce(self, summarise: Callable[[Part], S], merge: Callable[[S, S], S]) -> S:
+    def reduce[S](self, summarise: Callable[[Part], S], merge: Callable[[S, S], S]) -> S:
         """One pass: summarise each partition and merge the summaries, earlier rows first."""
 
     def edit(self, change: Callable[[Part], Part], *, same_rows: bool = False) -> Table:
@@ -310,7 +307,7 @@ class MemoryTable:
     def n_rows(self) -> int:
         return self.part.n_rows
 
-    def reduce(self, summarise: Callable[[Part], S], merge: Callable[[S, S], S]) -> S:
+    def reduce[S](self, summarise: Callable[[Part], S], merge: Callable[[S, S], S]) -> S:
         return summarise(self.part)
 
     def edit(self, change: Callable[[Part], Part], *, same_rows: bool = False) -> Table:

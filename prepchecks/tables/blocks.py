@@ -4,17 +4,13 @@ One NumPy call then serves them all. On short columns the calls cost more than t
 on mid-sized ones they are too brief for threads to gain.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from prepchecks.parallel import each
 from prepchecks.tables.base import CHUNK_ROWS, Array, Column, Mask
-
-R = TypeVar("R")
 
 _THREADED_CELLS = 1 << 23  # on less, threads lose more to the GIL and to BLAS than they gain
 _ROW_BY_ROW = 1024
@@ -97,7 +93,7 @@ def floats_of(columns: Sequence[Column]) -> Array:
     return np.array([column.floats() for column in columns])
 
 
-def in_blocks(
+def in_blocks[R](
     work: Callable[[list[int]], Sequence[R]],
     columns: Sequence[Column],
     n_rows: int,

@@ -1,14 +1,12 @@
 """The Dask adapter: each partition is opened as a pandas frame, on the user's own scheduler."""
 
-from __future__ import annotations
-
 import operator
 import uuid
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial, reduce
 from itertools import accumulate, count
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -23,7 +21,6 @@ from prepchecks.tables.base import Column, Part, Table
 from prepchecks.tables.pandas import open_pandas
 from prepchecks.tables.pandas_columns import PandasColumn, SteadyColumn
 
-S = TypeVar("S")
 _FAN_IN = 4
 
 
@@ -54,7 +51,7 @@ def _run(frame: pd.DataFrame, task: _Task) -> Any:
     return task.run(frame)[1]
 
 
-def _merge_all(merge: Callable[[S, S], S], *found: tuple[list[int], S]) -> tuple[list[int], S]:
+def _merge_all[S](merge: Callable[[S, S], S], *found: tuple[list[int], S]) -> tuple[list[int], S]:
     return [n for lengths, _ in found for n in lengths], reduce(merge, (s for _, s in found))
 
 
@@ -113,7 +110,7 @@ class DaskTable:
             self.reduce(lambda part: 0, operator.add)
         return sum(self._lengths)
 
-    def reduce(self, summarise: Callable[[Part], S], merge: Callable[[S, S], S]) -> S:
+    def reduce[S](self, summarise: Callable[[Part], S], merge: Callable[[S, S], S]) -> S:
         graph, keys = self._source.graph
         task, graph = self._task(summarise), dict(graph)
         names = ((f"prepchecks-{task.token}", at) for at in count())
@@ -163,7 +160,7 @@ class DaskTable:
         return frame.map_partitions(_run, task, meta=meta, enforce_metadata=False)
 
 
-def _given(value: S) -> S:
+def _given[S](value: S) -> S:
     return value
 
 

@@ -1,7 +1,5 @@
 """The pandas adapter: a frame as a partition, and a partition as a frame."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -10,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pandas.api.internals import create_dataframe_from_blocks  # type: ignore[import-not-found]
 
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label, as_label, show_some
@@ -19,7 +18,6 @@ from prepchecks.tables.pandas_columns import PandasColumn
 from prepchecks.tables.slabs import Slabs
 from prepchecks.tables.views import decoded_once
 
-_PANDAS_3 = int(pd.__version__.split(".")[0]) >= 3
 _UNNAMED = "series"
 _HELD_AS_READ = (Kind.FLOAT, Kind.INTEGER)
 
@@ -52,11 +50,6 @@ def open_pandas(
 def _readable(column: PandasColumn, slabs: Slabs) -> Column:
     in_numpy = isinstance(column.array, np.ndarray)  # an object column's kind is costly to tell
     return column if in_numpy else decoded_once(column, slabs)
-
-
-def unshared(data: Any) -> Any:
-    """A copy that edits cannot reach through; under copy-on-write a shallow one is enough."""
-    return data.copy(deep=not _PANDAS_3)
 
 
 @dataclass(frozen=True)
@@ -100,7 +93,8 @@ class _FrameSource(_Source):
             at for at, label in enumerate(self.data.columns.tolist()) if as_label(label) in columns
         ]
         blocks = _blocks(list(columns.values()), len(index))
-        frame = _from_blocks(blocks, index, self.data.columns.take(kept))
+        # The constructor would copy the blocks, and guess new dtypes for object columns.
+        frame = create_dataframe_from_blocks(blocks, index, self.data.columns.take(kept))
         if type(self.data) is not pd.DataFrame:
             frame = self.data._constructor(frame)
         return frame.__finalize__(self.data)
@@ -157,15 +151,3 @@ def _fill(job: tuple[Array, Any]) -> None:
     else:
         for at, chunk in enumerate(item.chunks()):
             chunk.read_into(row[at * CHUNK_ROWS : (at + 1) * CHUNK_ROWS])
-
-
-def _from_blocks(blocks: list[tuple[Any, Array]], index: Any, labels: Any) -> Any:
-    """The constructor would copy the blocks, and guess new dtypes for object columns."""
-    if _PANDAS_3:
-        from pandas.api.internals import create_dataframe_from_blocks  # type: ignore[import-not-found]
-
-        return create_dataframe_from_blocks(blocks, index=index, columns=labels)
-    internals: Any = pd.core.internals  # type: ignore[attr-defined]
-    made = [internals.api.make_block(values, placement=at, ndim=2) for values, at in blocks]
-    manager = internals.BlockManager(made, [labels, index])
-    return pd.DataFrame._from_mgr(manager, manager.axes)  # type: ignore[attr-defined]

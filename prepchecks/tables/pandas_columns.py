@@ -1,7 +1,5 @@
 """Reading and editing one pandas column, in NumPy, nullable, Arrow, sparse or object form."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping
 from functools import cache

@@ -1,7 +1,5 @@
 """The Polars adapter."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -25,9 +23,10 @@ pyarrow = require("pyarrow", extra="polars", feature="working on a Polars frame"
 
 _NUMBERS: dict[Any, np.dtype[Any]] = {
     getattr(pl, name): np.dtype(name.lower())
-    for family in ("Int", "UInt", "Float")
-    for bits in (8, 16, 32, 64)
-    if hasattr(pl, name := f"{family}{bits}")
+    for name in (
+        *("Int8", "Int16", "Int32", "Int64", "UInt8", "UInt16", "UInt32", "UInt64"),
+        *("Float16", "Float32", "Float64"),
+    )
 } | {pl.Boolean: np.dtype(np.uint8)}
 _TEXTUAL: dict[Any, Kind] = {
     pl.String: Kind.TEXT,

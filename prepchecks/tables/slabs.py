@@ -4,8 +4,6 @@ NumPy asks for huge pages only for large arrays. For dozens of columns of ordina
 page faults of separate arrays cost more than all the arithmetic on them.
 """
 
-from __future__ import annotations
-
 import threading
 from typing import Any
 

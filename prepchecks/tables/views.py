@@ -1,7 +1,5 @@
 """Reading a column's numbers once, where its engine has to convert them for NumPy."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from prepchecks.tables.base import Array, Column, Kind, Mask, Rows, Stored, View

@@ -1,7 +1,5 @@
 """Known exceptions to a schema: what they cover, and which are no longer needed."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Asserting that a table passes its schema."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

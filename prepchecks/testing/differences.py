@@ -1,7 +1,5 @@
 """How the decisions of two plans differ. Their measurements and reasons may differ freely."""
 
-from __future__ import annotations
-
 import math
 import reprlib
 from collections.abc import Callable, Mapping
@@ -120,7 +118,7 @@ def _close(old: Any, new: Any, slack: float) -> bool:
     if isinstance(old, Mapping) and isinstance(new, Mapping):
         return old.keys() == new.keys() and all(_close(old[k], new[k], slack) for k in old)
     if isinstance(old, list | tuple) and isinstance(new, list | tuple):
-        return len(old) == len(new) and all(map(_close, old, new, [slack] * len(old)))
+        return len(old) == len(new) and all(map(_close, old, new, [slack] * len(old), strict=True))
     if isinstance(old, int) and isinstance(new, int):
         return abs(old - new) <= slack
     if isinstance(old, int | float) and isinstance(new, int | float):

@@ -1,7 +1,5 @@
 """Failed findings as a short table."""
 
-from __future__ import annotations
-
 import numbers
 from collections import Counter
 from collections.abc import Sequence
@@ -23,7 +21,7 @@ def failure_table(failures: Sequence[Finding]) -> list[str]:
         if counts[finding.rule] <= _ROWS_PER_RULE:
             rows.append(_row(finding))
     widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
-    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    lines = ["  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in rows]
     return lines + [
         f"and {count - _ROWS_PER_RULE:,} more under {rule}"
         for rule, count in counts.items()

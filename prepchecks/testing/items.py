@@ -1,11 +1,11 @@
 """A schema as one pytest item for each of its rules."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
+
+lazy import pytest
 
 from prepchecks.checks import RuleCheck, describe
 from prepchecks.errors import PrepchecksError
@@ -34,8 +34,6 @@ class RuleTest:
 
     def assert_valid(self, frame: Any) -> None:
         """Fail the test unless the frame passes this part; skip it if nothing could be judged."""
-        import pytest
-
         report = audited(frame, self._schema)
         if self._part == "allow":
             fail_on(needless_lines(report, self._allowances))
@@ -70,8 +68,6 @@ def each_rule(schema: Any, *, allow: Allow = None) -> list[Any]:
     >>> [item.id for item in each_rule(schema, allow=["site"])]
     ['max_nan_share', 'not_constant', 'allow']
     """
-    import pytest  # here, because the rest of the package also serves other test runners
-
     layout, allowances = Layout(schema), read_allow(allow)
     rules: list[Rule] = []
     for check in (c for part in (*layout.columns.values(), layout.schema) for c in part.checks):

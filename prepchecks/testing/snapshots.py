@@ -1,7 +1,5 @@
 """Comparing a plan with the one that a test accepted earlier."""
 
-from __future__ import annotations
-
 import hashlib
 import math
 import numbers

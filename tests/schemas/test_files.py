@@ -1,5 +1,3 @@
-import sys
-
 import pandas as pd
 import pandera.pandas as pa
 import pytest
@@ -88,9 +86,3 @@ def test_a_bad_file_names_the_cause(tmp_path, text, problem):
 def test_an_absent_file(tmp_path):
     with pytest.raises(prep.PrepchecksError, match="cannot read the schema file"):
         prep.load_schema(tmp_path / "absent.yaml")
-
-
-def test_a_missing_extra_is_named(tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "pandera.io.pandas_io", None)
-    with pytest.raises(prep.PrepchecksError, match=r"prepchecks\[io\]"):
-        load(tmp_path, "checks: []")

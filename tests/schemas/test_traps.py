@@ -6,7 +6,6 @@ import sys
 
 import numpy as np
 import pandas as pd
-import pandera
 import pandera.pandas as pa
 import pandera.polars as pp
 import polars as pl
@@ -132,9 +131,6 @@ def test_drop_invalid_rows_cannot_pass_a_failing_column():
 
 
 DROPPING = {"checks": prep.max_nan_share(0.5), "drop_invalid_rows": True}
-IN_A_COLUMN = pytest.mark.skipif(
-    pandera.__version__.startswith("0.24"), reason="it raises a TypeError of its own"
-)
 
 
 @pytest.mark.parametrize(
@@ -143,9 +139,7 @@ IN_A_COLUMN = pytest.mark.skipif(
         (pa.DataFrameSchema(**DROPPING), GAPPY),
         (pa.DataFrameSchema(gap_column(), drop_invalid_rows=True), GAPPY),
         (pa.SeriesSchema(nullable=True, **DROPPING), GAPPY["a"]),
-        pytest.param(
-            pa.DataFrameSchema(gap_column(drop_invalid_rows=True)), GAPPY, marks=IN_A_COLUMN
-        ),
+        (pa.DataFrameSchema(gap_column(drop_invalid_rows=True)), GAPPY),
         (pp.DataFrameSchema(**DROPPING), pl.from_pandas(GAPPY)),
         (pp.DataFrameSchema({"a": pp.Column(nullable=True, **DROPPING)}), pl.from_pandas(GAPPY)),
     ],

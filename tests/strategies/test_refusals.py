@@ -1,10 +1,10 @@
 import subprocess
 import sys
 from dataclasses import dataclass
-from importlib.metadata import version
 
 import pandas as pd
 import pandera.pandas as pa
+import pandera.polars as pp
 import pytest
 from pandera.pandas import Check
 
@@ -105,9 +105,8 @@ def test_bad_arguments(call, message):
         call()
 
 
-@pytest.mark.skipif(version("pandera") < "0.25", reason="its Polars API needs an older Polars")
 def test_a_polars_schema():
-    schema = pytest.importorskip("pandera.polars").DataFrameSchema()
+    schema = pp.DataFrameSchema()
     with pytest.raises(prep.PrepchecksError, match="pass a schema for pandas"):
         valid_frames(schema)
 

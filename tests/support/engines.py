@@ -30,11 +30,9 @@ def _polars(frame):
         infer_dtype(getattr(c.dtype, "categories", ["text"])) == "integer" for _, c in frame.items()
     ):
         pytest.skip("Polars has only text as categories")
-    if "float16" in set(map(str, frame.dtypes)) and not hasattr(pl, "Float16"):
-        pytest.skip("this Polars has no float16")
     try:
         return pl.from_pandas(frame.reset_index(drop=True))
-    except (pa.ArrowException, TypeError, ValueError):
+    except pa.ArrowException, TypeError, ValueError:
         pytest.skip("Polars has no such dtype")
 
 

@@ -19,7 +19,7 @@ def _close(first, second):
     if isinstance(first, dict):
         return list(first) == list(second) and _close(list(first.values()), list(second.values()))
     if isinstance(first, list | tuple):
-        return len(first) == len(second) and all(map(_close, first, second))
+        return len(first) == len(second) and all(map(_close, first, second, strict=True))
     return first == second or (
         isinstance(first, float) and first == pytest.approx(second, rel=1e-9)
     )

@@ -1,7 +1,5 @@
 """Breaking the rules that judge each column by itself."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

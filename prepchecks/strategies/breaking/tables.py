@@ -1,7 +1,5 @@
 """Breaking the rules that are about several columns, or about rows."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 
