@@ -1,5 +1,9 @@
-"""Files that a release wrote keep opening. Add a folder for each new format; never edit one."""
+"""Files that a release wrote keep opening. Add a folder for each new format; never edit one.
 
+Release 0.1.0 wrote the files in `release_0_1_0`, and recorded what they did in `outputs.json`.
+"""
+
+import json
 from pathlib import Path
 
 import numpy as np
@@ -7,8 +11,12 @@ import pandas as pd
 import pytest
 
 import prepchecks as prep
+from tests.plans.saved_tables import TABLES, objections, recorded, visits
+from tests.support.engines import ENGINES, cells
 
 FOLDER = Path(__file__).parent / "format_1"
+RELEASE = Path(__file__).parent / "release_0_1_0"
+OUTPUTS = json.loads((RELEASE / "outputs.json").read_text())
 pytestmark = pytest.mark.filterwarnings("ignore::pandera.errors.SchemaWarning")
 
 
@@ -49,3 +57,34 @@ def test_its_schema_file_gives_the_same_decisions():
     assert [(s.rule, s.action.column) for s in plan.steps] == [
         (s.rule, s.action.column) for s in saved.steps
     ]
+
+
+@pytest.mark.parametrize("name", OUTPUTS["plans"])
+def test_a_released_plan_gives_the_same_cells_and_dtypes(name, tmp_path):
+    expected = OUTPUTS["plans"][name]
+    prep.Plan.load(RELEASE / name).save(tmp_path / name)
+    for folder in (RELEASE, tmp_path):
+        repaired = prep.Plan.load(folder / name).apply(TABLES[expected["table"]](), drop_rows=True)
+        assert recorded(repaired) == expected["cells"]
+
+
+@pytest.mark.parametrize("engine", ENGINES, indirect=True)
+def test_a_released_plan_gives_the_same_cells_on_every_engine(engine):
+    plan = prep.Plan.load(RELEASE / "plan_repairs.json")
+    repaired = plan.apply(ENGINES[engine](visits()), drop_rows=True)
+    assert cells(repaired) == cells(plan.apply(visits(), drop_rows=True))
+
+
+def test_the_gate_of_a_released_plan_gives_the_same_verdicts():
+    gate = prep.Plan.load(RELEASE / "plan_repairs.json").batch_schema()
+    for table, expected in OUTPUTS["audits"]["schema_gate"].items():
+        assert objections(prep.audit(TABLES[table](), gate)) == expected
+
+
+@pytest.mark.parametrize("path", sorted(RELEASE.glob("schema_*")), ids=lambda path: path.name)
+def test_a_released_schema_file_gives_the_same_verdicts_and_repairs(path):
+    schema = prep.load_schema(path)
+    for table, expected in OUTPUTS["audits"][path.stem].items():
+        assert objections(prep.audit(TABLES[table](), schema)) == expected
+    if repaired := OUTPUTS["fixes"].get(path.stem):
+        assert recorded(prep.fix(TABLES[repaired["table"]](), schema).data) == repaired["cells"]
