@@ -14,6 +14,7 @@ from prepchecks.fixer.outcome import frozen_schema
 from prepchecks.fixer.stages import Progress, run_stages
 from prepchecks.judging import emit_warnings
 from prepchecks.labels import show
+from prepchecks.plans.flags import flags_of
 from prepchecks.plans.gate import measure_baselines
 from prepchecks.plans.plan import LOGGER, Plan
 from prepchecks.plans.quarantine import quarantine
@@ -114,6 +115,7 @@ def _plan(layout: Layout, reading: Reading, progress: Progress) -> Plan:
         measure_baselines(progress.cleaned, list(kept)),
         layout.target,
         layout.protected,
+        flags_of(finding for judged in progress.judged for finding in judged),
     )
 
 

@@ -1,6 +1,7 @@
 """The plan file: versioned JSON, one line for each step so that it reads and diffs well."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import fields
 from typing import Any
 
@@ -8,6 +9,7 @@ from prepchecks.actions import ACTIONS, Action, DropColumn
 from prepchecks.errors import PrepchecksError
 from prepchecks.files import PathLike, check_size, read_limited, replacing
 from prepchecks.labels import Label
+from prepchecks.plans.flags import Flag
 from prepchecks.plans.steps import Decisions, Step
 from prepchecks.plans.values import decode, encode
 from prepchecks.stats.baseline import Baseline
@@ -21,14 +23,14 @@ _STEP_KEYS = {"rule", "reason", "observed", "limit", "evidence", "action", "with
 _KEYS = {"format", "version", "target", "protected", "kept", "steps"}
 
 
-def save(plan: Decisions, path: PathLike) -> None:
+def save(plan: Decisions, warnings: Sequence[Flag], path: PathLike) -> None:
     """Write the plan atomically."""
-    text = to_text(plan)
+    text = to_text(plan, warnings)
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8")
 
 
-def to_text(plan: Decisions) -> str:
+def to_text(plan: Decisions, warnings: Sequence[Flag]) -> str:
     """The content of the plan's file."""
     head = {"format": FORMAT, "version": VERSION}
     head |= {"target": plan.target, "protected": list(plan.protected)}
@@ -39,6 +41,8 @@ def to_text(plan: Decisions) -> str:
         ],
         "steps": [_step_entry(step) for step in plan.steps],
     }
+    if warnings:
+        lists["warnings"] = [flag._asdict() for flag in warnings]
     parts = [f'"{key}": {_dump(value)}' for key, value in head.items()]
     for key, entries in lists.items():
         lines = ",".join(f"\n    {_dump(entry)}" for entry in entries)
@@ -76,8 +80,8 @@ def _step_entry(step: Step) -> dict[str, Any]:
     }
 
 
-def load(path: PathLike) -> Decisions:
-    """Read a plan, or say what is wrong with the file."""
+def load(path: PathLike) -> tuple[Decisions, tuple[Flag, ...]]:
+    """Read a plan and its warnings, or say what is wrong with the file."""
     content = read_limited(path, what="plan file", megabytes=MAX_MEGABYTES)
     remedy = "restore it, or run fix again and save a new one"
     try:
@@ -93,7 +97,8 @@ def load(path: PathLike) -> Decisions:
         if version < 1:
             raise ValueError(f"there is no version {version}")
         check_size(document, items=_MAX_ITEMS)
-        return _decisions(decode(document))
+        warnings = _typed(decode(document.pop("warnings", [])), list)
+        return _decisions(decode(document)), tuple(map(_flag, warnings))
     except PrepchecksError as error:
         raise PrepchecksError(f"cannot load the plan {path}: {error}") from error
     except RecursionError:
@@ -129,6 +134,11 @@ def _step(value: Any) -> Step:
     _label((action.column, evidence.get("partner")))
     rule, reason = _typed(entry["rule"], str), _typed(entry["reason"], str)
     return Step(action, rule, reason, entry["observed"], entry["limit"], evidence)
+
+
+def _flag(value: Any) -> Flag:
+    entry = _entry(value, set(Flag._fields))
+    return Flag(_label(entry["column"]), _typed(entry["rule"], str), _typed(entry["reason"], str))
 
 
 def _decisions(value: Any) -> Decisions:

@@ -3,7 +3,7 @@
 import logging
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -16,6 +16,7 @@ from prepchecks.files import PathLike
 from prepchecks.labels import Label, as_label, counted, require_columns, show, suggest
 from prepchecks.plans.decorator import repairing
 from prepchecks.plans.file import load, save
+from prepchecks.plans.flags import Flag
 from prepchecks.plans.gate import gate_check
 from prepchecks.plans.quarantine import quarantine
 from prepchecks.plans.steps import Decisions
@@ -32,6 +33,9 @@ LOGGER = logging.getLogger("prepchecks")
 class Plan(Decisions):
     """What `fix` decided, to replay on new data without measuring it.
 
+    Attributes:
+        warnings: What the rules warned of, for `explain`. They change no data.
+
     >>> import pandas as pd, prepchecks as prep
     >>> train = pd.DataFrame({"a": [1, 2, 3, 4, 5, 60], "b": [0] * 6})
     >>> plan = prep.fix(train, prep.build_schema(prep.not_constant(), prep.iqr_bounds())).plan
@@ -40,6 +44,8 @@ class Plan(Decisions):
     >>> plan.apply(pd.DataFrame({"a": [3, 100], "b": [1, 2]})).to_dict("list")
     {'a': [3, 8]}
     """
+
+    warnings: tuple[Flag, ...] = ()
 
     @property
     def dropped(self) -> dict[Label, str]:
@@ -151,26 +157,30 @@ class Plan(Decisions):
         """
         label, dropped = as_label(column), self.dropped
         name = show(label)
-        steps = [
-            step
-            for step in self.steps
-            if step.action.column == label or step.action.column is label
-        ]
+        steps = [step for step in self.steps if _same(step.action.column, label)]
+        flags = [flag for flag in self.warnings if _same(flag.column, label)]
+
+        def line(source: str, reason: str) -> str:
+            return f"  {show(source)}: {show(reason.removeprefix(f'{name}: '))}"
+
         if label in dropped:
             lines = [f"{name} is dropped by {dropped[label]}."]
         elif label in self.protected:
             role = "the target" if label == self.target else "excluded"
             lines = [f"{name} is {role}, so no rule drops or caps it."]
+        elif label in self.kept and flags:
+            lines = [f"{name} is kept, with {counted(len(flags), 'warning')}."]
         elif label in self.kept:
             lines = [f"{name} is kept{'' if steps else ' as it is'}."]
         else:
             hint = suggest(label, [*self.kept, *dropped, *self.protected])
             raise PrepchecksError(f"the plan has no column {label!r}{hint}")
         for step in steps:
-            lines.append(f"  {show(step.rule)}: {show(step.reason.removeprefix(f'{name}: '))}")
+            lines.append(line(step.rule, step.reason))
             partner = step.evidence.get("partner")
             if partner in dropped:
                 lines.append(f"  {show(partner)} was then dropped by {dropped[partner]}")
+        lines += [line(f"{flag.rule} warns", flag.reason) for flag in flags]
         lines += [
             f"  stands in for {show(step.reason)}"
             for step in self.steps
@@ -180,19 +190,23 @@ class Plan(Decisions):
 
     def save(self, path: PathLike) -> None:
         """Write the plan as versioned JSON, atomically. It holds no rows of data."""
-        save(self, path)
+        save(self, self.warnings, path)
 
     @classmethod
     def load(cls, path: PathLike) -> Plan:
         """Read a plan that `save` wrote."""
-        decisions = load(path)
-        return cls(**{field.name: getattr(decisions, field.name) for field in fields(decisions)})
+        decisions, warnings = load(path)
+        return cls(**vars(decisions), warnings=warnings)
 
     def __repr__(self) -> str:
         return (
             f"<Plan: keeps {counted(len(self.kept), 'feature')}, drops {len(self.dropped):,}, "
             f"bounds {len(self.bounds):,}>"
         )
+
+
+def _same(first: Label, second: Label) -> bool:
+    return first == second or first is second  # NaN can be a label, and does not equal itself
 
 
 def _relabel(label: Label, part: Part) -> Part:

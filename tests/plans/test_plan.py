@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import prepchecks as prep
+from tests.support.engines import ENGINES
 from tests.support.helpers import fixed
 
 TRAIN = pd.DataFrame(
@@ -71,6 +72,36 @@ def test_explain(plan):
         plan.explain("twn")
 
 
+@pytest.mark.filterwarnings("ignore::pandera.errors.SchemaWarning")
+@pytest.mark.parametrize("engine", ENGINES, indirect=True)
+def test_explain_gives_the_warning_about_a_copy_of_the_target(engine, tmp_path):
+    data = pd.DataFrame({"copy": [0, 1] * 30, "fair": [0, 0, 1, 1] * 15, "y": [0, 1] * 30})
+    schema = prep.build_schema(prep.no_target_leakage(raise_warning=True), target="y")
+    result = prep.fix(ENGINES[engine](data), schema)
+    (warning,) = (f.message for f in result.report.findings if f.status == "warned")
+    result.plan.save(tmp_path / "plan.json")
+    for plan in (result.plan, prep.Plan.load(tmp_path / "plan.json")):
+        assert plan.explain("copy").splitlines() == [
+            "copy is kept, with 1 warning.",
+            f"  no_target_leakage warns: {warning.removeprefix('copy: ')}",
+        ]
+        assert plan.explain("fair") == "fair is kept as it is."
+
+
+@pytest.mark.filterwarnings("ignore::pandera.errors.SchemaWarning")
+def test_explain_gives_a_warning_beside_a_repair():
+    rules = prep.max_correlation(raise_warning=True), prep.iqr_bounds()
+    lines = fixed(TRAIN, *rules, target="y").plan.explain("twin").splitlines()
+    assert [line.partition(":")[0] for line in lines[1:]] == [
+        "  iqr_bounds",
+        "  max_correlation warns",
+    ]
+
+
+def test_a_plan_without_warnings_has_no_such_key(path):
+    assert "warnings" not in json.loads(path.read_text())
+
+
 def test_the_file_is_strict_json_without_rows(path):
     text = path.read_text()
     assert json.loads(text, parse_constant=pytest.fail)["version"] == 1
@@ -108,6 +139,8 @@ def test_labels_survive_the_file(label, tmp_path):
         (lambda text: text.replace('"high": 8', '"high": "8"'), "damaged"),
         (lambda text: text.replace('"high": 8', '"high": -8'), "hold no value"),
         (lambda text: text.replace('"high": 8', '"high": NaN'), "hold no value"),
+        (lambda text: text.replace('"steps"', '"warnings": 1, "steps"'), "damaged"),
+        (lambda text: text.replace('"steps"', '"warnings": [{"rule": "a"}], "steps"'), "damaged"),
         (lambda text: text.replace('"cap"', '"exec"'), "'exec' is unknown"),
         (
             lambda text: text.replace('{"column": "a", "low"', '{"column": "b", "low"'),
