@@ -1,7 +1,7 @@
 """What the rules found."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, overload
 
@@ -16,6 +16,7 @@ lazy from prepchecks import report
 Status = Literal["passed", "failed", "warned", "skipped"]
 FIELDS = ("rule", "column", "status", "observed", "limit", "action", "message")
 _LINES_PER_GROUP = 10
+_MOST_EXTRA_DIGITS = 14
 
 
 @dataclass(slots=True)
@@ -25,7 +26,8 @@ class Finding:
     Attributes:
         observed: The measured value, where the rule measured one.
         action: The name of what `fix` does about a failure.
-        message: The column, the measured value, the limit and the remedy. It quotes no row.
+        message: The column, the measured value, the limit and the remedy. It quotes no row,
+            except within the error that one of Pandera's checks raised.
         evidence: The rule's further numbers, such as `partner` or `p_value`.
         repair: What goes into the plan. A passing column can have one: bounds for new data.
         source: The `Rule` that found it; `None` for one of Pandera's own checks.
@@ -41,6 +43,14 @@ class Finding:
     evidence: Mapping[str, Any] = field(default_factory=dict)
     repair: Action | None = None
     source: Any = field(default=None, repr=False, compare=False)
+
+    @property
+    def shareable(self) -> str:
+        """The message without the text of a check's error, which often quotes a cell."""
+        check, crashed, _ = str(self.message).partition(" could not run: ")
+        if crashed and self.source is None:
+            return f"{check} could not run; print the report to see its error"
+        return str(self.message)
 
     def __str__(self) -> str:
         examples = self.evidence.get("examples")
@@ -84,6 +94,11 @@ class Report:
     def passed(self) -> bool:
         """Whether nothing failed. Warnings and skipped columns do not count."""
         return all(finding.status != "failed" for finding in self.findings)
+
+    @property
+    def unchecked(self) -> tuple[str, ...]:
+        """The names of the rules that could judge none of their columns."""
+        return tuple(dict.fromkeys(skipped[0].rule for skipped in unchecked(self.findings)))
 
     def to_frame(self) -> pd.DataFrame:
         """One row for each finding: the fields that all have, then the rules' evidence."""
@@ -145,11 +160,21 @@ class Report:
         ]
         for status in order[:-1]:
             lines += grouped([f for f in self.findings if f.status == status], examples=examples)
+        if names := self.unchecked:
+            lines.append(f"Not checked: {', '.join(names)} could judge no column")
         if self.losses is not None:
             rows -= sum(loss.rows for loss in self.losses)
             columns -= sum(loss.columns for loss in self.losses)
             lines.append(f"After the fix: {counted(rows, 'row')}, {counted(columns, 'column')}")
         return "\n".join(lines)
+
+
+def unchecked(findings: Iterable[Finding]) -> list[list[Finding]]:
+    """The findings of each rule that skipped everything it was given."""
+    by_rule: dict[int, list[Finding]] = {}
+    for finding in findings:
+        by_rule.setdefault(id(finding.source), []).append(finding)
+    return [found for found in by_rule.values() if all(f.status == "skipped" for f in found)]
 
 
 def grouped(findings: Iterable[Finding], *, examples: bool = True) -> list[str]:
@@ -161,17 +186,41 @@ def grouped(findings: Iterable[Finding], *, examples: bool = True) -> list[str]:
     for (rule, status), members in groups.items():
         lines.append(f"{rule}: {len(members):,} {status}")
         most = 3 if status == "skipped" else _LINES_PER_GROUP
-        lines += [f"  {finding if examples else finding.message}" for finding in members[:most]]
+        lines += [f"  {finding if examples else finding.shareable}" for finding in members[:most]]
         if len(members) > most:
             lines.append(f"  and {len(members) - most:,} more")
     return lines
 
 
-def percent(share: float) -> str:
-    """A share as a percentage with three significant digits, never rounded to 0% or 100%."""
-    if 0.9995 <= share < 1:
-        return ">99.9%"
-    return "<0.01%" if 0 < share < 1e-4 else f"{share * 100:.3g}%"
+def percent(share: float, extra: int = 0) -> str:
+    """A share as a percentage of three significant digits and `extra` more.
+
+    It is never rounded to 0% or 100%.
+    """
+    text = f"{share * 100:.{3 + extra}g}%"
+    if text == "100%" and share < 1:
+        return f">99.9{'9' * extra}%"
+    return "<0.01%" if 0 < share < 1e-4 and not extra else text
+
+
+def figure(value: float, extra: int = 0) -> str:
+    """A score or a ratio, in four significant digits and `extra` more."""
+    return f"{value:.{4 + extra}g}"
+
+
+def beside_limit(
+    measured: float, limit: float, words: Callable[[float, int], str] = figure
+) -> tuple[str, str]:
+    """A measured value and its limit in `words`, with as many digits as it takes to differ.
+
+    >>> beside_limit(1051 / 3000, 0.35, percent), beside_limit(0.97531, 0.9)
+    (('35.03%', '35%'), ('0.9753', '0.9'))
+    """
+    for extra in range(_MOST_EXTRA_DIGITS):
+        texts = words(measured, extra), words(limit, extra)
+        if texts[0] != texts[1] or measured == limit:
+            break
+    return texts
 
 
 def number(value: float) -> str:

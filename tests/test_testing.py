@@ -13,6 +13,7 @@ from pandera.errors import SchemaWarning
 
 import prepchecks as prep
 from prepchecks.testing import assert_valid, each_rule
+from tests.support.engines import ENGINES
 
 TABLE = pd.DataFrame(
     {
@@ -105,6 +106,26 @@ def test_other_engines_give_the_same_failures(frame):
     assert failure(assert_valid, frame, schema) == failure(assert_valid, TABLE, schema)
     assert outcomes(frame, schema) == outcomes(TABLE, schema)
     assert_valid(frame, SCHEMA, allow=KNOWN)
+
+
+@pytest.mark.parametrize("engine", ENGINES, indirect=True)
+def test_the_cell_on_which_a_check_raised_is_left_out(engine):
+    frame = ENGINES[engine](pd.DataFrame({"ssn": ["123-45-6789"]}))
+
+    def schema(**options):
+        check = pa.Check(lambda cell: int(cell) > 0, element_wise=True, name="whole", **options)
+        return pa.DataFrameSchema({"ssn": pa.Column(checks=check)})
+
+    (item,) = each_rule(schema())
+    with pytest.warns(SchemaWarning) as caught:
+        assert_valid(frame, schema(raise_warning=True))
+    for lines in (
+        failure(assert_valid, frame, schema()),
+        failure(item.values[0].assert_valid, frame),
+        [str(warning.message) for warning in caught],
+    ):
+        assert "whole could not run" in lines[-1]
+        assert "6789" not in "".join(lines)
 
 
 class TestAllow:

@@ -1,6 +1,6 @@
 """A finding as a sentence and a picture, for a reader who does not know the rules."""
 
-from prepchecks.findings import Finding, Report, percent
+from prepchecks.findings import Finding, Report, beside_limit, percent
 from prepchecks.labels import counted, show
 from prepchecks.report.pictures import bars, is_number, rounded
 from prepchecks.report.privacy import wording
@@ -58,10 +58,8 @@ class Explainer:
             sentence = f"It says no more about {show(rule.target)} than a shuffled column would."
         else:
             limit = finding.limit
-            sentence = (
-                f"It scores {rounded(evidence['score'])} {about}, and at least "
-                f"{rounded(limit)} is needed."
-            )
+            measured, needed = beside_limit(evidence["score"], limit, rounded)
+            sentence = f"It scores {measured} {about}, and at least {needed} is needed."
         kept = self._rankings.get(id(rule), [])
         shown = {f.evidence["rank"]: f for f in (*kept[:1], *kept[-1:], finding)}
         lines = [
@@ -110,8 +108,6 @@ def _any_rule(finding: Finding) -> Explanation:
     observed, limit = finding.observed, finding.limit
     if not (is_number(observed) and is_number(limit)):
         return Explanation(_as_sentence(finding))
-    lines = [
-        ("Measured", observed, rounded(observed), True),
-        ("Limit", limit, rounded(limit), False),
-    ]
+    measured, allowed = beside_limit(observed, limit, rounded)
+    lines = [("Measured", observed, measured, True), ("Limit", limit, allowed, False)]
     return Explanation(_as_sentence(finding), bars("Measured against the limit", lines))

@@ -65,6 +65,7 @@ class Page:
         self.n_cards = len(self._affected)
         cards = Cards(report, self._private)
         self.cards = [cards.card(group) for group in self._affected[:most_cards]]
+        self.unchecked = [show(rule) for rule in report.unchecked]
         self.n_to_drop = self._fates[Fate.DROPPED]
 
     def _group(self) -> list[list[Finding]]:
@@ -112,6 +113,8 @@ class Page:
             parts.append("nothing needed repair" if self.fixed else "no check failed")
         if warned := sum(f.status == "warned" for f in self._findings):
             parts.append(counted(warned, "warning"))
+        if self.unchecked:
+            parts.append(f"{counted(len(self.unchecked), 'rule')} could judge no column")
         summary = "; ".join(parts)
         return Verdict(tone, word, f"{summary[0].upper()}{summary[1:]}.")
 

@@ -5,7 +5,7 @@ import numbers
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from prepchecks.findings import number
+from prepchecks.findings import figure, number
 
 
 class Span(NamedTuple):
@@ -39,9 +39,11 @@ def is_number(value: Any) -> bool:
     return real and abs(value) < 1e300
 
 
-def rounded(value: float) -> str:
-    """A number for a reader: four significant digits, and large ones in full."""
-    return f"{value:,.0f}" if 1e3 <= abs(value) < 1e15 else f"{float(value):.4g}"
+def rounded(value: float, extra: int = 0) -> str:
+    """A number for a reader: four significant digits and `extra` more, and large ones in full."""
+    if 1e3 <= abs(value) < 1e15:
+        return f"{value:,.{extra}f}"
+    return figure(float(value), extra)
 
 
 def _span(start: float, end: float, flagged: bool) -> Span:

@@ -39,9 +39,4 @@ def is_withheld(finding: Finding, private: set[Label]) -> bool:
 
 def wording(finding: Finding) -> str:
     """The finding's message without the column's name, and without the text of an exception."""
-    text = str(finding.message).removeprefix(f"{show(finding.column)}: ")
-    if finding.source is None:  # what a check raised often quotes the value that it choked on
-        check, crashed, _ = text.partition(" could not run: ")
-        if crashed:
-            return f"{check} could not run; print the report to see its error"
-    return text
+    return finding.shareable.removeprefix(f"{show(finding.column)}: ")

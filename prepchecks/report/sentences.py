@@ -5,11 +5,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from prepchecks.actions import Bounded
-from prepchecks.findings import Finding, percent
+from prepchecks.findings import Finding, beside_limit, percent
 from prepchecks.labels import counted, show, show_some
 from prepchecks.report import pictures
 from prepchecks.report.pictures import Picture, bars, rounded
 from prepchecks.report.privacy import wording
+from prepchecks.rules.missing import rate_elsewhere
 
 _CLASSES_SHOWN = 6
 
@@ -22,18 +23,20 @@ class Explanation(NamedTuple):
 
 
 def _gauge(
-    what: str, label: str, value: float, limit: float, words: Callable[[float], str]
+    what: str, label: str, value: float, limit: float, words: Callable[[float, int], str]
 ) -> Picture:
     """One value between 0 and 1, against its limit."""
-    caption = f"{what}; the line is the limit, {words(limit)}"
-    return bars(caption, [(label, value, words(value), True)], top=1, limit=limit)
+    measured, allowed = beside_limit(value, limit, words)
+    caption = f"{what}; the line is the limit, {allowed}"
+    return bars(caption, [(label, value, measured, True)], top=1, limit=limit)
 
 
 def _missing_share(finding: Finding) -> Explanation:
     share, limit, gaps = finding.observed, finding.limit, finding.evidence["n_missing"]
+    measured, allowed = beside_limit(share, limit, percent)
     return Explanation(
-        f"It is missing in {percent(share)} of the rows ({gaps:,} of {round(gaps / share):,}), "
-        f"and at most {percent(limit)} is allowed.",
+        f"It is missing in {measured} of the rows ({gaps:,} of {round(gaps / share):,}), "
+        f"and at most {allowed} is allowed.",
         _gauge("Share of rows", "Missing", share, limit, percent),
     )
 
@@ -42,20 +45,24 @@ def _class_gaps(finding: Finding) -> Explanation:
     gaps, sizes = finding.evidence["class_gaps"], finding.evidence["class_sizes"]
     rates = {name: gaps[name] / size for name, size in sizes.items()}
     order = sorted(rates, key=rates.__getitem__, reverse=True)
-    most, least, target = order[0], order[-1], show(finding.source.target)
+    cited, target = finding.evidence.get("uneven_class", order[0]), show(finding.source.target)
+    contrast = f"{percent(rates[order[-1]])} where it is “{show(order[-1])}”"
+    if "uneven_class" in finding.evidence:
+        others = rate_elsewhere([*gaps.values()], [*sizes.values()], list(sizes).index(cited))
+        contrast = f"{percent(others)} of the rows of the other classes"
     sentence = (
-        f"It is missing in {percent(rates[most])} of the rows where {target} is “{show(most)}”, "
-        f"but in {percent(rates[least])} where it is “{show(least)}”. So a gap in itself "
-        f"hints at {target}."
+        f"It is missing in {percent(rates[cited])} of the rows where {target} is “{show(cited)}”, "
+        f"but in {contrast}. So a gap in itself hints at {target}."
     )
     if "could be chance" in finding.message:
         sentence += " With this few rows, the difference could be chance."
     caption = f"Missing, by {target}"
     if len(order) > _CLASSES_SHOWN:
         caption += f": the highest and lowest of {len(order):,} classes"
-        order = [*order[: _CLASSES_SHOWN // 2], *order[-_CLASSES_SHOWN // 2 :]]
+        shown = {cited, *order[: _CLASSES_SHOWN // 2], *order[-_CLASSES_SHOWN // 2 :]}
+        order = [name for name in order if name in shown]
     lines = [
-        (show(c), rates[c], f"{percent(rates[c])} of {sizes[c]:,}", rates[c] == rates[most])
+        (show(c), rates[c], f"{percent(rates[c])} of {sizes[c]:,}", rates[c] == rates[cited])
         for c in order
     ]
     return Explanation(sentence, bars(caption, lines, top=1))
@@ -77,12 +84,13 @@ def _dominated(finding: Finding) -> Explanation:
     ratio, limit = finding.observed, finding.limit
     if math.isinf(ratio):
         return _constant(finding)
+    measured, allowed = beside_limit(ratio, limit, rounded)
     return Explanation(
-        f"Its commonest value occurs {rounded(ratio)} times as often as the "
-        f"next, and at most {rounded(limit)} times is allowed.",
+        f"Its commonest value occurs {measured} times as often as the "
+        f"next, and at most {allowed} times is allowed.",
         bars(
-            f"How often each occurs; the line is the limit, {rounded(limit)}×",
-            [("Commonest", ratio, f"{rounded(ratio)}×", True), ("Next", 1, "1×", False)],
+            f"How often each occurs; the line is the limit, {allowed}×",
+            [("Commonest", ratio, f"{measured}×", True), ("Next", 1, "1×", False)],
             limit=limit,
         ),
     )
@@ -116,9 +124,10 @@ def outliers(finding: Finding) -> Explanation:
 def _correlated(finding: Finding) -> Explanation:
     partner, r = show(finding.evidence["partner"]), finding.evidence["r"]
     moves = "rises and falls with" if r > 0 else "moves opposite to"
+    strength, allowed = beside_limit(abs(r), finding.limit)
     return Explanation(
         f"It {moves} {partner} so closely that one of the two is enough (correlation "
-        f"{r:.4g}, limit {finding.limit:g}).",
+        f"{'' if r > 0 else '-'}{strength}, limit {allowed}).",
         _gauge("Strength of correlation, 0 to 1", partner, abs(r), finding.limit, rounded),
     )
 

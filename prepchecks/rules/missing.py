@@ -1,25 +1,34 @@
 """Rules on how much of a column is missing, and in which classes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from prepchecks.findings import Finding, percent
-from prepchecks.labels import Label, counted, show, show_some
+from prepchecks.findings import Finding, beside_limit, percent
+from prepchecks.labels import Label, counted, show
 from prepchecks.profile import Profile
 from prepchecks.rules.base import Rule, Scope
 from prepchecks.rules.targets import TargetRule, read_target
 from prepchecks.stats.classes import Classes
-from prepchecks.stats.significance import class_p_values, holm
+from prepchecks.stats.significance import class_p_values, holm, most_uneven_class
 from prepchecks.tables.base import Array
 
 _CHANCE = 0.05
 
 
-def _missing(gaps: int, n_rows: int) -> str:
-    return f"{percent(gaps / n_rows)} missing ({gaps:,} of {n_rows:,})"
+def _missing(share: str, gaps: int, n_rows: int) -> str:
+    return f"{share} missing ({gaps:,} of {n_rows:,})"
+
+
+def _ratio(value: float, extra: int) -> str:
+    return f"{value:.{3 + extra}g}"
+
+
+def rate_elsewhere(gaps: Sequence[int], sizes: Sequence[int], at: int) -> float:
+    """The missing rate of all the classes but one."""
+    return (sum(gaps) - gaps[at]) / (sum(sizes) - sizes[at])
 
 
 @dataclass(frozen=True)
@@ -40,13 +49,14 @@ class MaxNanShare(Rule):
         self.require_number("limit", 0, 1)
 
     def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
-        n_rows, limit = profile.n_rows, percent(self.limit)
+        n_rows = profile.n_rows
         for label, gaps in profile.missing(scope.columns).items():
             # One correctly rounded division: a share that equals the limit compares equal to it.
             share = gaps / n_rows
             if scope.brief and share <= self.limit:
                 continue
-            text = f"{_missing(gaps, n_rows)}, limit {limit}"
+            measured, limit = beside_limit(share, self.limit, percent)
+            text = f"{_missing(measured, gaps, n_rows)}, limit {limit}"
             yield self.verdict(
                 label, share > self.limit, text, observed=share, limit=self.limit, n_missing=gaps
             )
@@ -119,15 +129,19 @@ class NanClassBalance(TargetRule):
                 "class_gaps": dict(zip(names, counts, strict=True)),
                 **shared,
             }
-            text, failed = _missing(missing[at], profile.n_rows), False
+            share, floor = beside_limit(missing[at] / profile.n_rows, self.min_share, percent)
+            text, failed = _missing(share, missing[at], profile.n_rows), False
             if tested[at]:
-                failed, words = self._weigh(pair, counts, classes, p_values[at], significant[at])
-                text += words
+                failed, caveat = self._weigh(pair, significant[at])
+                cause = self._cause(counts, sizes) if failed and significant[at] else None
+                if cause is not None:
+                    evidence["uneven_class"] = names[cause]
+                text += f": {self._rates(pair, cause, counts, classes, p_values[at])}{caveat}"
             else:
-                text += f", too little to judge (up to {percent(self.min_share)} passes)"
+                text += f", too little to judge (up to {floor} passes)"
             if shared["n_unlabelled"]:
                 text += f"; {counted(profile.n_rows - sum(sizes), 'unlabelled row')} left out"
-            limit = self.lower if pair[0] < 1 else self.upper
+            limit = self._limit(pair[0])
             yield self.verdict(
                 scope.columns[at], failed, text, observed=pair[0], limit=limit, **evidence
             )
@@ -153,29 +167,52 @@ class NanClassBalance(TargetRule):
         apart = gaps[columns, highest] * size[lowest] - gaps[columns, lowest] * size[highest]
         return ratio, first, second, apart / (size[highest] * size[lowest])
 
-    def _weigh(
+    def _limit(self, ratio: float) -> float:
+        return self.lower if ratio < 1 else self.upper
+
+    def _weigh(self, pair: tuple[Any, ...], significant: bool) -> tuple[bool, str]:
+        """The verdict, and the words for whatever qualifies it."""
+        ratio, *_, gap = pair
+        if self.lower <= ratio <= self.upper:
+            return False, ""
+        if gap < self.min_gap:
+            return False, f", but the rates are under {self.min_gap * 100:g} points apart"
+        if significant:
+            return True, ""
+        if self.alpha is None:
+            return True, ", which could be chance (alpha=0.05 would keep it)"
+        return False, ", but that could be chance"
+
+    def _cause(self, counts: list[int], sizes: tuple[int, ...]) -> int | None:
+        """Among three or more classes, the one that makes a failure significant.
+
+        The worst ratio often belongs to a tiny class with no gap, which shows nothing.
+        """
+        if len(sizes) == 2:
+            return None
+        at = most_uneven_class(np.array(counts), np.array(sizes))
+        rate, others = counts[at] / sizes[at], rate_elsewhere(counts, sizes, at)
+        within_band = self.lower * others <= rate <= self.upper * others
+        return None if within_band and self.alpha is None else at  # the band alone decided
+
+    def _rates(
         self,
         pair: tuple[Any, ...],
+        cause: int | None,
         counts: list[int],
         classes: Classes,
         p: float,
-        significant: bool,
-    ) -> tuple[bool, str]:
-        ratio, first, second, gap = pair
-        rates = [
-            f"{percent(counts[at] / classes.sizes[at])} of class {show(classes.labels[at])}"
-            for at in (first, second)
-        ]
-        text = (
-            f": {show_some(rates)}, ratio {ratio:.3g}, limits {self.lower:g} to {self.upper:g} "
-            f"({'p < 1e-300' if p < 1e-300 else f'p = {p:.2g}'})"
-        )
-        if self.lower <= ratio <= self.upper:
-            return False, text
-        if gap < self.min_gap:
-            return False, f"{text}, but the rates are under {self.min_gap * 100:g} points apart"
-        if significant:
-            return True, text
-        if self.alpha is None:
-            return True, f"{text}, which could be chance (alpha=0.05 would keep it)"
-        return False, f"{text}, but that could be chance"
+    ) -> str:
+        """The rates of the class that caused the failure and the rest, or of the worst pair."""
+        ratio, first, second, _ = pair
+
+        def rate(at: int) -> str:
+            return f"{percent(counts[at] / classes.sizes[at])} of class {show(classes.labels[at])}"
+
+        measured, _ = beside_limit(ratio, self._limit(ratio), _ratio)
+        band = f"ratio {measured}, limits {self.lower:g} to {self.upper:g}"
+        chance = "p < 1e-300" if p < 1e-300 else f"p = {p:.2g}"
+        if cause is None:
+            return f"{rate(first)}, {rate(second)}, {band} ({chance})"
+        others = percent(rate_elsewhere(counts, classes.sizes, cause))
+        return f"{rate(cause)}, {others} of the other classes ({chance}), worst {band}"

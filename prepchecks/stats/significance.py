@@ -53,11 +53,24 @@ def hypergeometric_tails(
 def class_p_values(gaps: Array, sizes: Array) -> Array:
     """For each row of gap counts: each class against the rest, two-sided, Bonferroni-corrected."""
     tested = slice(1 if len(sizes) == 2 else None)  # with two classes both tests are the same
+    smallest = _class_tails(gaps, sizes, tested).min(axis=1)
+    return np.asarray(np.minimum(2 * len(sizes[tested]) * smallest, 1.0))
+
+
+def most_uneven_class(gaps: Array, sizes: Array) -> int:
+    """The place of the class that gives one column's gap counts their p-value."""
+    expected = sizes * (gaps.sum() / sizes.sum())
+    # In a large table several tails underflow to zero, and the standardised excess then decides.
+    excess = np.abs(gaps - expected) / np.sqrt(sizes * (1 - sizes / sizes.sum()))
+    return int(np.lexsort((-excess, _class_tails(gaps[None], sizes, slice(None))[0]))[0])
+
+
+def _class_tails(gaps: Array, sizes: Array, tested: slice) -> Array:
+    """The smaller tail of each tested class against the rest."""
     at_most, at_least = hypergeometric_tails(
         gaps[:, tested], sizes.sum(), gaps.sum(axis=1, keepdims=True), sizes[tested]
     )
-    smallest = np.minimum(at_most, at_least).min(axis=1)
-    return np.asarray(np.minimum(2 * len(sizes[tested]) * smallest, 1.0))
+    return np.asarray(np.minimum(at_most, at_least))
 
 
 def holm(p_values: Array, alpha: float) -> Mask:

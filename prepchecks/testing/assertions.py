@@ -10,6 +10,7 @@ from prepchecks.judging import emit_warnings
 from prepchecks.labels import counted
 from prepchecks.testing.allowances import Allow, Allowance, needless, not_allowed, read_allow
 from prepchecks.testing.failures import failure_table
+from prepchecks.testing.unchecked import with_unchecked
 
 # These keep the module's frames out of the tracebacks of pytest and of unittest.
 __tracebackhide__ = True
@@ -18,6 +19,8 @@ __unittest = True
 
 def assert_valid(frame: Any, schema: Any, *, allow: Allow = None) -> None:
     """Raise `AssertionError`, with a table of the failures, unless the frame passes the schema.
+
+    A rule that could judge none of its columns fails too. One of the preset's gives a warning.
 
     Args:
         frame: Anything that `audit` takes.
@@ -36,7 +39,7 @@ def assert_valid(frame: Any, schema: Any, *, allow: Allow = None) -> None:
     a       max_nan_share  0.75      0.5    fix drops the column  75% missing (3 of 4), limit 50%
     """
     allowances = read_allow(allow)
-    report = audited(frame, schema)
+    report = with_unchecked(audited(frame, schema))
     findings = not_allowed(report.findings, allowances)
     fail_on(failure_lines(findings, report.shape) + needless_lines(report, allowances))
     emit_warnings(findings)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from prepchecks.findings import Finding
+from prepchecks.findings import Finding, beside_limit, figure
 from prepchecks.labels import show
 
 _HEADER = ("column", "rule", "measured", "limit", "remedy", "detail")
@@ -31,23 +31,14 @@ def failure_table(failures: Sequence[Finding]) -> list[str]:
 
 def _row(finding: Finding) -> tuple[str, ...]:
     column = "(table)" if finding.column is None else show(finding.column)
-    # A message is "column: what was measured; remedy". It quotes no row, as befits a CI log.
-    detail, _, remedy = finding.message.removeprefix(f"{column}: ").rpartition("; ")
-    measured, limit = _told_apart(finding.observed, finding.limit)
+    # A message is "column: what was measured; remedy". A CI log must quote no row.
+    detail, _, remedy = finding.shareable.removeprefix(f"{column}: ").rpartition("; ")
+    measured, limit = beside_limit(finding.observed, finding.limit, _cell)
     return column, finding.rule, measured, limit, remedy, detail
 
 
-def _told_apart(measured: Any, limit: Any) -> tuple[str, str]:
-    """Both values in four digits, or in as many as it takes to see that they differ."""
-    for digits in range(4, 18):
-        cells = _cell(measured, digits), _cell(limit, digits)
-        if cells[0] != cells[1] or measured == limit:
-            break
-    return cells
-
-
-def _cell(value: Any, digits: int) -> str:
+def _cell(value: Any, extra: int) -> str:
     if value is None:
         return "-"
     rounded = isinstance(value, numbers.Real) and not isinstance(value, numbers.Integral)
-    return f"{value:.{digits}g}" if rounded else show(value)
+    return figure(float(value), extra) if rounded else show(value)

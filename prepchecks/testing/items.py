@@ -15,6 +15,7 @@ from prepchecks.rules.base import Rule
 from prepchecks.schemas.layout import Layout, map_checks
 from prepchecks.testing.allowances import Allow, Allowance, not_allowed, read_allow
 from prepchecks.testing.assertions import audited, fail_on, failure_lines, needless_lines
+from prepchecks.testing.unchecked import with_unchecked
 
 __tracebackhide__ = True
 
@@ -36,7 +37,7 @@ class RuleTest:
         """Fail the test unless the frame passes this part; skip it if nothing could be judged."""
         report = audited(frame, self._schema)
         if self._part == "allow":
-            fail_on(needless_lines(report, self._allowances))
+            fail_on(needless_lines(with_unchecked(report), self._allowances))
             return
         # A rule's schema still declares its columns, for their coercion; another item judges those.
         found = [f for f in report.findings if f.source is not None or self._part == "pandera"]

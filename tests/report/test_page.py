@@ -14,6 +14,7 @@ from benchmarks.workloads import five_rules
 from examples.quickstart import lab_table
 from prepchecks.report import rendering
 from tests.report.pages import OBJECTIONS, card_of, cards, lab_report, parse, raw_table, text, why
+from tests.rules.test_missing import MANY_CLASSES, by_class
 from tests.support.engines import ENGINES
 
 pytestmark = pytest.mark.filterwarnings("ignore::pandera.errors.SchemaWarning")
@@ -275,3 +276,29 @@ def test_the_file_is_the_page_in_utf8(lab, tmp_path):
     assert parse(written).find(".//title").text == "Fixed: Größe <1>"
     with pytest.raises(prep.PrepchecksError, match="cannot write"):
         lab.to_html(tmp_path / "no such folder" / "r.html")
+
+
+@pytest.mark.parametrize(
+    ("data", "check", "words"),
+    [
+        (
+            {"a": [None] * 1051 + [1] * 1949},
+            prep.max_nan_share(0.35),
+            "in 35.03% of the rows (1,051 of 3,000), and at most 35% is allowed",
+        ),
+        (
+            {"a": [0] * 19_001 + [1] * 1000},
+            prep.near_zero_variance(),
+            "19.001 times as often as the next, and at most 19 times",
+        ),
+    ],
+)
+def test_a_near_miss_differs_from_its_limit(data, check, words):
+    report = prep.audit(pd.DataFrame(data), prep.build_schema(check))
+    assert words in why(cards(report)["a"])
+
+
+def test_the_card_cites_the_class_that_caused_the_failure():
+    data = pd.DataFrame(by_class(*MANY_CLASSES, ("cause", 90, 150)))
+    report = prep.audit(data, prep.build_schema(prep.nan_class_balance("y", min_share=0)))
+    assert "60% of the rows where y is “cause”, but in 10% of the" in why(cards(report)["a"])

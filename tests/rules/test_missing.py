@@ -77,6 +77,40 @@ def test_the_band_agrees_with_trying_every_pair():
     assert [status == "failed" for status in found.values()] == expected.tolist()
 
 
+def test_a_near_miss_gets_enough_digits_to_differ_from_its_limit():
+    data = {"a": [None] * 1051 + [1] * 1949}
+    assert "35.03% missing (1,051 of 3,000), limit 35%" in (
+        findings(data, prep.max_nan_share(0.35))["a"].message
+    )
+    assert "ratio 1.301, limits 0.7 to 1.3" in (
+        balance(by_class(("p", 1301, 2000), ("q", 1000, 2000))).message
+    )
+
+
+# Tiny classes with all or none of their cells missing have the worst ratio, and show nothing.
+MANY_CLASSES = [*((f"c{at}", 20, 200) for at in range(8)), ("none", 0, 3), ("all", 1, 1)]
+
+
+@pytest.mark.parametrize("options", [{}, {"alpha": 0.05}])
+@pytest.mark.parametrize(("gaps", "rate"), [(90, "60%"), (1, "0.667%")])
+def test_the_message_cites_the_class_that_caused_the_failure(gaps, rate, options):
+    found = balance(by_class(*MANY_CLASSES, ("cause", gaps, 150)), min_share=0, **options)
+    assert (found.status, found.evidence["uneven_class"]) == ("failed", "cause")
+    assert f": {rate} of class cause, 10% of the other classes (p = " in found.message
+    assert found.message.count("of class") == 1
+
+
+def test_the_cause_is_found_where_every_p_value_underflows():
+    data = by_class(("p", 0, 30_000), ("q", 0, 20_000), ("r", 10_000, 10_000))
+    assert balance(data).evidence["uneven_class"] == "r"
+
+
+def test_no_class_is_blamed_where_only_the_band_objects():
+    found = balance(by_class(*MANY_CLASSES), min_share=0)
+    assert "uneven_class" not in found.evidence
+    assert "0% of class none, ratio inf" in found.message
+
+
 def test_no_gaps_in_either_class_is_balanced():
     data = {"a": [1, 2, 3, 4, None, None], "y": [0, 0, 1, 1, None, None]}
     found = balance(data)
