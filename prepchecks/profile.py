@@ -16,6 +16,7 @@ from prepchecks.stats.base import Statistic, measure
 from prepchecks.stats.chance import generator
 from prepchecks.stats.classes import Classes, gaps_by_class
 from prepchecks.stats.counts import Frequencies, MissingCount, frequencies
+from prepchecks.stats.exact import EXACT, OutsideExactly, Scale, clock_between
 from prepchecks.stats.moments import ColumnMoments, Moments
 from prepchecks.stats.pairs import PairSearch
 from prepchecks.stats.pearson import PearsonSearch
@@ -32,7 +33,7 @@ class Profile:
     """Measurements of one table. Ask for all columns at once: each request is one pass."""
 
     def __init__(self, table: Table) -> None:
-        self.table = table
+        self.table = table = table.surveyed()
         self.passed: set[object] = set()
         """The rules that this very table has passed, which need not run on it again."""
         self._known: dict[Label, dict[Hashable, Any]] = {label: {} for label in table.columns}
@@ -81,13 +82,22 @@ class Profile:
                 del self._known[label][_FREQUENCIES]
         return self._remember(labels, _FREQUENCIES, lambda new: frequencies(self.table, new, most))
 
-    def outliers(self, bounds: Mapping[Label, tuple[float, float]]) -> dict[Label, Outliers]:
-        """What lies outside each numeric column's bounds."""
-        wanted = {label: Outside(*pair) for label, pair in bounds.items()}
+    def outliers(self, bounds: Mapping[Label, tuple[Any, Any]]) -> dict[Label, Outliers]:
+        """What lies outside the bounds of each column of numbers or times."""
+        wanted = {
+            label: (OutsideExactly if self.kind(label) in EXACT else Outside)(*pair)
+            for label, pair in bounds.items()
+        }
         new = {label: stat for label, stat in wanted.items() if stat not in self._known[label]}
-        for label, found in measure(self.table, new).items():
-            self._known[label][new[label]] = found
+        for way in (Outside, OutsideExactly):
+            alike = {label: stat for label, stat in new.items() if type(stat) is way}
+            for label, found in measure(self.table, alike).items():
+                self._known[label][new[label]] = found
         return {label: self._known[label][stat] for label, stat in wanted.items()}
+
+    def scales(self, labels: Iterable[Label]) -> dict[Label, int]:
+        """The scale of each of these columns that holds decimals."""
+        return self.measure([c for c in labels if self.kind(c) is Kind.DECIMAL], Scale())
 
     def held_within(self, label: Label, low: float, high: float) -> bool:
         """Whether an action has already brought the column within these bounds."""
@@ -217,7 +227,7 @@ def _still_true(known: dict[Hashable, Any], action: Action) -> dict[Hashable, An
     inside = known.get(_INSIDE, ())
     if isinstance(action, CellAction):
         known = {key: known[key] for key in known if action.keeps_gaps and _is_gaps(key)}
-    if isinstance(action, Bounded):
+    if isinstance(action, Bounded) and not clock_between(action.low, action.high):
         # A cap onto bounds that miss the earlier ones would move values out of those.
         inside = [(a, b) for a, b in inside if a <= action.high and action.low <= b]
         return {**known, _INSIDE: [*inside, (action.low, action.high)]}

@@ -11,6 +11,7 @@ from prepchecks.actions.base import (
 )
 from prepchecks.actions.bounds import Blank, Bounded, Cap, DropRows, holds_numbers
 from prepchecks.actions.cells import BlankText, Coerce
+from prepchecks.actions.decimals import CapDecimals
 from prepchecks.actions.rows import DropSparseRows, DropTrainingRows, DropUnlabelled
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "BlankText",
     "Bounded",
     "Cap",
+    "CapDecimals",
     "CellAction",
     "Coerce",
     "DropColumn",

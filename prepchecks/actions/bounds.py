@@ -2,14 +2,20 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from prepchecks.actions.base import Action, CellAction, RowAction
+from prepchecks.actions.exact import capped_decimals, capped_times
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label, show
+from prepchecks.stats.exact import EXACT, beyond, clock_between, position
 from prepchecks.stats.ranges import outside_mask, round_inward
 from prepchecks.tables.base import Array, Column, Kind, Mask, Part, Rows, Stored, View
+from prepchecks.tables.slabs import Slabs
+from prepchecks.tables.times import clock_of
+from prepchecks.tables.views import decoded_once
 
 
 def holds_numbers(label: Label, column: Column) -> bool:
@@ -26,19 +32,45 @@ def holds_numbers(label: Label, column: Column) -> bool:
 
 @dataclass(frozen=True)
 class Bounded(Action):
-    """An action on the values outside `low` and `high`; an open side is infinite."""
+    """An action on the values outside `low` and `high`, which are both numbers or both times.
 
-    low: float
-    high: float
+    An open side is infinite.
+    """
+
+    low: Any
+    high: Any
 
     def __post_init__(self) -> None:
-        if not (self.low <= self.high and self.low < math.inf and self.high > -math.inf):
+        low, high = self.low, self.high
+        if clock_between(low, high):
+            if len({clock_of(end) for end in (low, high) if end not in (-math.inf, math.inf)}) > 1:
+                raise ValueError(f"the bounds {low} and {high} cannot be compared")
+            low, high = position(low), position(high)
+        if not (low <= high and low < math.inf and high > -math.inf):
             raise ValueError(f"the bounds {self.low} and {self.high} hold no value")
+
+    def applies_to(self, column: Column) -> bool:
+        """Whether the column has values to compare with the bounds. Those of another kind raise."""
+        clock = clock_between(self.low, self.high)
+        if clock is None:
+            return holds_numbers(self.column, column)
+        if column.missing().all():
+            return False
+        ticks = column.stored().ticks() if column.kind is Kind.TIME else None
+        if ticks is not None and ticks.clock is clock:
+            return True
+        held = f"{column.kind.value} values" if ticks is None else ticks.clock
+        raise PrepchecksError(
+            f"{show(self.column)}: the plan expects {clock}, but the column holds {held}; "
+            "convert it first"
+        )
 
     def outside(self, column: Column) -> Mask:
         """Where the column is outside the bounds."""
-        if not holds_numbers(self.column, column):
+        if not self.applies_to(column):
             return np.zeros(len(column), dtype=bool)
+        if column.kind in EXACT:
+            return np.logical_or(*beyond(column, self.low, self.high))
         return outside_mask(column, self.low, self.high)
 
 
@@ -47,7 +79,7 @@ class Cap(Bounded, CellAction):
     """Move each value outside the bounds onto them.
 
     Attributes:
-        extreme: Where an infinity on the open side goes: the furthest finite value in training.
+        extreme: Where an infinity on the open side goes: just past the training values.
     """
 
     name = "cap"
@@ -61,9 +93,26 @@ class Cap(Bounded, CellAction):
         if self.extreme is not None and not math.isfinite(self.extreme):
             raise ValueError("the extreme value must be finite")
 
+    def known_scale(self) -> int | None:
+        """The scale of the column in training, if it held decimals."""
+        return None
+
+    def _exactly(self, column: Column) -> Stored:
+        try:
+            if column.kind is Kind.TIME:
+                return capped_times(column, self.low, self.high)
+            return capped_decimals(column, self.low, self.high, self.extreme, self.known_scale())
+        except (ValueError, OverflowError) as error:
+            raise PrepchecksError(
+                f"{show(self.column)}: no {column.stored().engine_dtype} value lies within the "
+                f"bounds {self.low} and {self.high}; convert the column or widen the bounds"
+            ) from error
+
     def edit(self, column: Column) -> Column:
-        if not holds_numbers(self.column, column):
+        if not self.applies_to(column):
             return column
+        if column.kind in EXACT:
+            return decoded_once(self._exactly(column), Slabs(0))
         low, high = round_inward(self.low, self.high, column.dtype)
         if low <= high:
             return _Capped(column, self, low, high)
@@ -110,7 +159,7 @@ class _Capped(View):
     def stored(self) -> Stored:
         stored = self.base.stored()
         self._cap(stored.cells(), capped := stored.room())
-        return stored.put(capped, lambda: self.cap.outside(self.base))
+        return stored.moved(capped, lambda: self.cap.outside(self.base))
 
 
 @dataclass(frozen=True)
@@ -121,7 +170,11 @@ class Blank(Bounded, CellAction):
     remedy = "blanks them"
 
     def edit(self, column: Column) -> Column:
-        return _Blanked(column, self) if holds_numbers(self.column, column) else column
+        if not self.applies_to(column):
+            return column
+        if column.kind in EXACT:
+            return decoded_once(column.stored().blank(self.outside(column)), Slabs(0))
+        return _Blanked(column, self)
 
 
 class _Blanked(View):
@@ -160,4 +213,5 @@ class DropRows(Bounded, RowAction):
         return None if column is None else self.outside(column)
 
     def reason(self) -> str:
-        return f"{show(self.column)} outside [{self.low:.10g}, {self.high:.10g}]"
+        low, high = (end if clock_of(end) else f"{end:.10g}" for end in (self.low, self.high))
+        return f"{show(self.column)} outside [{low}, {high}]"

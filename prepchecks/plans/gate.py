@@ -16,7 +16,7 @@ from prepchecks.plans.steps import Decisions, cleans
 from prepchecks.plans.values import decode, encode
 from prepchecks.profile import Profile
 from prepchecks.rules.base import Rule, Scope
-from prepchecks.stats.baseline import SAMPLE_ROWS, Baseline, baselines
+from prepchecks.stats.baseline import SAMPLE_ROWS, Baseline, baselines, without_range
 from prepchecks.stats.significance import hypergeometric_tails
 from prepchecks.tables.base import Kind
 
@@ -136,6 +136,11 @@ class BatchGate(Rule):
 
     def _tests(self, profile: Profile, sound: dict[Label, Baseline]) -> Iterator[_Test]:
         batches = measure_baselines(profile, list(sound))
+        # Like is compared with like: what was no number in training is not read as one now.
+        for label, kind, *_ in self.training:
+            if label in sound and kind == Kind.OTHER and profile.kind(label) is Kind.DECIMAL:
+                sample = profile.sample([label], SAMPLE_ROWS).columns[label]
+                batches[label] = without_range(batches[label], sample)
         ranges = {
             label: (known.low, known.high)
             for label, known in sound.items()

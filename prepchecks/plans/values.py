@@ -2,13 +2,24 @@
 
 import datetime
 import math
+import operator
 from collections.abc import Callable, Mapping
+from decimal import Decimal, InvalidOperation
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from prepchecks.errors import PrepchecksError
+from prepchecks.tables.times import Clock, nanoseconds, time_at
+
+
+def _decimal(text: str) -> Decimal:
+    try:
+        return Decimal(text)
+    except InvalidOperation:
+        raise ValueError(f"{text!r} is not a decimal") from None
+
 
 _READERS: dict[str, Callable[[Any], Any]] = {
     "$tuple": lambda items: tuple(decode(item) for item in items),
@@ -16,7 +27,9 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "$float": {"inf": math.inf, "-inf": -math.inf, "nan": math.nan}.__getitem__,
     "$timestamp": pd.Timestamp,
     "$date": datetime.date.fromisoformat,
-    "$timedelta": pd.Timedelta,
+    "$time": datetime.time.fromisoformat,
+    "$timedelta": lambda total: time_at(operator.index(total), Clock.DURATION),
+    "$decimal": _decimal,
     "$period": lambda pair: pd.Period(pair[0], freq=pair[1]),
     "$interval": lambda parts: pd.Interval(*decode(parts)),
     "$bytes": bytes.fromhex,
@@ -48,7 +61,11 @@ def _encode_rare(value: Any) -> Any:
             "$timestamp" if isinstance(value, datetime.datetime) else "$date": value.isoformat()
         }
     if isinstance(value, datetime.timedelta):
-        return {"$timedelta": pd.Timedelta(value).value}
+        return {"$timedelta": nanoseconds(value)}
+    if isinstance(value, datetime.time):
+        return {"$time": value.isoformat()}
+    if isinstance(value, Decimal):
+        return {"$decimal": str(value)}
     if isinstance(value, pd.Period):
         return {"$period": [str(value), value.freqstr]}
     if isinstance(value, pd.Interval):

@@ -12,6 +12,7 @@ from prepchecks.labels import Label
 from prepchecks.profile import Profile
 from prepchecks.rules.base import Rule, Scope, not_numeric
 from prepchecks.rules.fixed_bounds import Bounds, BoundsRule, WithinBounds
+from prepchecks.rules.limits import inward_decimals, widened
 from prepchecks.stats.counts import discrete_limit
 from prepchecks.stats.quantiles import quantiles
 from prepchecks.stats.ranges import round_inward
@@ -48,8 +49,10 @@ class _LearnedBounds(BoundsRule):
         reasons = unfit_for_bounds(profile, scope.columns, named=scope.named)
         bounds: dict[Label, Bounds] = {}
         candidates = [label for label in scope.columns if label not in reasons]
+        scales = profile.scales(candidates)
         for label, learned in self.learn(profile, candidates).items():
-            rounded = learned if isinstance(learned, str) else self._round(profile, label, learned)
+            dtype, scale = profile.table.columns[label].dtype, scales.get(label)
+            rounded = learned if isinstance(learned, str) else self._round(learned, dtype, scale)
             if isinstance(rounded, str):
                 reasons[label] = rounded
             else:
@@ -61,25 +64,28 @@ class _LearnedBounds(BoundsRule):
                 yield self.skip(label, reasons[label])
                 continue
             n_values = profile.n_rows - gaps[label]
-            finding = self._finding(label, bounds[label], outliers[label], n_values, self.max_share)
+            found, scale = outliers[label], scales.get(label)
+            finding = self._finding(label, bounds[label], found, n_values, self.max_share, scale)
             heavy = self.heavy_tail is not None and finding.observed > self.heavy_tail
             if not heavy or finding.status == "passed":
                 yield finding
-            elif outliers[label].infinite:
-                finite[label] = (outliers[label].least, outliers[label].most)
+            elif found.infinite:
+                finite[label] = widened(*bounds[label], found.least, found.most)
             else:
                 yield _as_heavy_tail(finding)
         # A heavy tail is spared, and that is no reason to let an infinity through.
         for label, found in profile.outliers(finite).items():
-            yield self._finding(label, finite[label], found, profile.n_rows - gaps[label], 0)
+            n_values = profile.n_rows - gaps[label]
+            yield self._finding(label, finite[label], found, n_values, 0, scales.get(label))
 
-    def _round(self, profile: Profile, label: Label, learned: tuple[Any, Any]) -> Bounds | str:
+    def _round(self, learned: Bounds, dtype: Any, scale: int | None) -> Bounds | str:
         low = -math.inf if self.tail == "upper" else learned[0]
         high = math.inf if self.tail == "lower" else learned[1]
-        dtype = profile.table.columns[label].dtype
+        if scale is not None:
+            low, high = inward_decimals(low, high, scale)
         rounded = round_inward(low, high, dtype)
         if not rounded[0] <= rounded[1]:
-            return f"no {dtype} value lies between its bounds"
+            return f"no {dtype if scale is None else 'decimal'} value lies between its bounds"
         return (
             low if self.tail == "upper" else rounded[0],
             high if self.tail == "lower" else rounded[1],

@@ -55,6 +55,8 @@ class NoPlaceholders(Rule):
         for label, kind in kinds.items():
             counts = found[label].counts if label in found else None
             total, dtype = counts.total() if counts else 0, "float64" if kind.numeric else None
+            if kind is Kind.DECIMAL:  # floats would lose their digits
+                dtype = None
             if scope.brief and not total:
                 continue
             text = "no placeholders"

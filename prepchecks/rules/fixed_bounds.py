@@ -1,18 +1,23 @@
-"""Fixed bounds on numeric columns, and what all bounds rules share."""
+"""Fixed bounds on numbers and times, and what all bounds rules share."""
 
 import math
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
-from prepchecks.actions import Action, Blank, Cap, DropRows
-from prepchecks.findings import Finding, number, percent
+from prepchecks.actions import Action, Blank, Cap, CapDecimals, DropRows
+from prepchecks.findings import Finding, percent
 from prepchecks.labels import Label, as_label
 from prepchecks.profile import Profile
 from prepchecks.rules.base import Rule, Scope, Stage, not_numeric
+from prepchecks.rules.limits import read_bound, round_past, span, widened, write_bound
+from prepchecks.stats.exact import Clocks, clock_between
 from prepchecks.stats.ranges import Outliers
+from prepchecks.tables.base import Kind
+from prepchecks.tables.times import Clock
 
-Bounds = tuple[float, float]
+Bounds = tuple[Any, Any]
+_MOMENTS = {Clock.NAIVE, Clock.ZONED}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,48 +27,55 @@ class BoundsRule(Rule):
     stage = Stage.OUTLIER
     actions = ("cap", "drop_rows", "set_nan")
 
-    def _repair(self, label: Label, low: float, high: float, found: Outliers) -> Action:
+    def _repair(self, label: Label, bounds: Bounds, found: Outliers, scale: int | None) -> Action:
+        low, high = bounds
         if self.action == "drop_rows":
             return DropRows(label, low, high)
         if self.action == "set_nan":
             return Blank(label, low, high)
-        if math.isinf(low) == math.isinf(high):
-            return Cap(label, low, high)
-        extreme = found.least if math.isinf(low) else found.most
-        closed_side = high if math.isinf(low) else low
-        return Cap(label, low, high, extreme if math.isfinite(extreme) else closed_side)
+        extreme = None if clock_between(low, high) else _extreme(low, high, found)
+        if scale is None:
+            return Cap(label, low, high, extreme)
+        return CapDecimals(label, low, high, extreme, scale)
 
     def _finding(
-        self, label: Label, bounds: Bounds, found: Outliers, n_values: int, max_share: float
+        self,
+        label: Label,
+        bounds: Bounds,
+        found: Outliers,
+        n_values: int,
+        max_share: float,
+        scale: int | None,
     ) -> Finding:
-        low, high = bounds
         share = found.n / max(n_values, 1)
-        text = f"{found.n:,} of {n_values:,} values ({percent(share)}) outside {_span(low, high)}"
+        text = f"{found.n:,} of {n_values:,} values ({percent(share)}) outside {span(*bounds)}"
         failed = share > max_share
         if max_share:
             text += f", limit {percent(max_share)}"
         if found.n and not failed:
             # What the check accepts must survive the plan, which still has to bound new data.
-            low, high = min(low, found.least), max(high, found.most)
-            text += f"; new data is held to {_span(low, high)}" if self.repairs else ""
+            bounds = widened(*bounds, found.least, found.most)
+            text += f"; new data is held to {span(*bounds)}" if self.repairs else ""
+        evidence: dict[str, Any]
+        if clock_between(*bounds):
+            evidence = {"earliest": bounds[0], "latest": bounds[1], "n_outside": found.n}
+            evidence["examples"] = found.examples
+        else:
+            low, high = (end if isinstance(end, int) else float(end) for end in bounds)
+            evidence = {"low": low, "high": high, "n_outliers": found.n, "examples": found.examples}
+            evidence |= {"least": found.least, "most": found.most}
+        repair = self._repair(label, bounds, found, scale) if self.repairs else None
         return self.verdict(
-            label,
-            failed,
-            text,
-            observed=share,
-            limit=max_share,
-            repair=self._repair(label, low, high, found) if self.repairs else None,
-            low=low,
-            high=high,
-            n_outliers=found.n,
-            examples=found.examples,
-            least=found.least,
-            most=found.most,
+            label, failed, text, observed=share, limit=max_share, repair=repair, **evidence
         )
 
 
-def _span(low: float, high: float) -> str:
-    return f"[{number(low)}, {number(high)}]"
+def _extreme(low: float, high: float, found: Outliers) -> float | None:
+    """Where a cap moves an infinity, if one side is open."""
+    if math.isinf(low) == math.isinf(high):
+        return None
+    furthest, closed, side = (found.least, high, -1) if math.isinf(low) else (found.most, low, 1)
+    return round_past(furthest, closed, side) if math.isfinite(furthest) else closed
 
 
 @dataclass(frozen=True)
@@ -71,7 +83,8 @@ class WithinBounds(BoundsRule):
     """Hold values within fixed bounds. `result.schema` has learned bounds in this form.
 
     Attributes:
-        low: The lower bound of every column judged; `None` for no bound.
+        low: The lower bound of every column judged: a number, a date, a time or a duration, or
+            `None` for no bound.
         high: The upper bound.
         by_column: In place of those, `{column: (low, high)}`.
         max_share: The share of values that may lie outside before the check fails.
@@ -84,8 +97,8 @@ class WithinBounds(BoundsRule):
 
     name = "within_bounds"
 
-    low: float | None = None
-    high: float | None = None
+    low: Any = None
+    high: Any = None
     _: KW_ONLY
     by_column: Any = None
     max_share: float = 0
@@ -108,18 +121,22 @@ class WithinBounds(BoundsRule):
             self.refuse(f"by_column must map each column to (low, high): {error}")
 
     def _checked(self, low: Any, high: Any) -> tuple[Any, Any]:
-        """Plain numbers, with `None` for an open side, which files can hold."""
-        sides = []
-        for side, given in ((-math.inf, as_label(low)), (math.inf, as_label(high))):
-            try:
-                value = side if given is None else given if type(given) is int else _number(given)
-            except TypeError, ValueError:
-                self.refuse(f"a bound must be a number or None, got {given!r}")
-            sides.append(value)
-        low, high = sides
-        if not (low <= high and low < math.inf and high > -math.inf):
+        """Plain numbers or text, with `None` for an open side, which files can hold."""
+        low, high = self._read(low, -math.inf), self._read(high, math.inf)
+        try:
+            Blank(None, low, high)
+        except ValueError:
             self.refuse(f"no value lies between {low} and {high}")
-        return (None if low == -math.inf else low, None if high == math.inf else high)
+        return (
+            None if low == -math.inf else write_bound(low),
+            None if high == math.inf else write_bound(high),
+        )
+
+    def _read(self, given: Any, open_side: float) -> Any:
+        try:
+            return open_side if given is None else read_bound(given)
+        except TypeError, ValueError:
+            self.refuse(f"a bound must be a number, a time, a duration or None, got {given!r}")
 
     def mentioned(self) -> tuple[Label, ...]:
         return (*super().mentioned(), *(row[0] for row in self.by_column or ()))
@@ -136,31 +153,49 @@ class WithinBounds(BoundsRule):
         given = {row[0]: row[1:] for row in self.by_column or ()}
         pairs = {c: given.get(c, (self.low, self.high)) for c in labels if not given or c in given}
         return {
-            label: (-math.inf if low is None else low, math.inf if high is None else high)
+            label: (_held(low, -math.inf), _held(high, math.inf))
             for label, (low, high) in pairs.items()
         }
 
     def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
         bounds = self.bounds(scope.columns)
-        numeric = {label: None for label in bounds if profile.kind(label).numeric}
-        unsure = {c: bounds[c] for c in numeric if not profile.held_within(c, *bounds[c])}
-        outliers, gaps = profile.outliers(unsure), profile.missing(bounds)
+        gaps = profile.missing(bounds)
+        timed = [c for c in bounds if profile.kind(c) is Kind.TIME and clock_between(*bounds[c])]
+        clocks = profile.measure(timed, Clocks())
+        fit = {
+            c: pair for c, pair in bounds.items() if _suits(profile.kind(c), clocks.get(c), pair)
+        }
+        unsure = {c: pair for c, pair in fit.items() if not profile.held_within(c, *pair)}
+        outliers, scales = profile.outliers(unsure), profile.scales(fit)
         chosen = scope.named or self.by_column is not None
         for label, pair in bounds.items():
-            if scope.brief and label in numeric and label not in unsure:
+            if scope.brief and label in fit and label not in unsure:
                 continue
-            n_values = profile.n_rows - gaps[label]
-            if profile.kind(label).numeric or not n_values:
+            n_values, kind = profile.n_rows - gaps[label], profile.kind(label)
+            if label in fit or (not n_values and (chosen or _may_suit(kind, pair))):
                 found = outliers.get(label, Outliers())
-                yield self._finding(label, pair, found, n_values, self.max_share)
-            elif chosen:  # text where numbers were promised must not pass
-                text = f"{not_numeric(profile.kind(label))}, expected values in {_span(*pair)}"
+                yield self._finding(label, pair, found, n_values, self.max_share, scales.get(label))
+                continue
+            wanted, held = clock_between(*pair), clocks.get(label)
+            reason = f"holds {held or f'{kind.value} values'}, not {wanted}"
+            reason = reason if wanted else not_numeric(kind)
+            # Text where numbers were promised must not pass, nor may a forgotten zone.
+            if chosen or {wanted, held} == _MOMENTS:
+                text = f"{reason}, expected values in {span(*pair)}"
                 yield replace(self, action=None).verdict(label, True, text)
             else:
-                yield self.skip(label, not_numeric(profile.kind(label)))
+                yield self.skip(label, reason)
 
 
-def _number(given: Any) -> float:
-    if isinstance(given, bool):
-        raise TypeError(given)
-    return int(given) if isinstance(given, str) and given.lstrip("-").isdecimal() else float(given)
+def _held(bound: Any, open_side: float) -> Any:
+    return open_side if bound is None else read_bound(bound) if isinstance(bound, str) else bound
+
+
+def _suits(kind: Kind, clock: Clock | None, bounds: Bounds) -> bool:
+    wanted = clock_between(*bounds)
+    return clock is wanted if wanted else kind.numeric
+
+
+def _may_suit(kind: Kind, bounds: Bounds) -> bool:
+    """Whether a column of nothing but gaps may hold values like the bounds in other data."""
+    return kind is Kind.TEXT or (kind is Kind.TIME) == bool(clock_between(*bounds))

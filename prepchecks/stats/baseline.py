@@ -77,6 +77,11 @@ def baselines(n_rows: int, gaps: Sequence[int], sample: Sequence[Column]) -> lis
     return in_blocks(several, sample, len(sample[0]), weight=4) if sample else []
 
 
+def without_range(known: Baseline, sample: Column) -> Baseline:
+    """The column described by its values as they are spelt, and not as numbers."""
+    return Baseline(known.n_rows, known.n_missing, *_other(sample))
+
+
 def _other(column: Column) -> tuple[Any, ...]:
     found = 0 if column.kind is Kind.NESTED else tally(column, len(column))
     n = int(found.counts.sum()) if isinstance(found, Tally) else 0

@@ -4,7 +4,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -85,6 +85,8 @@ class _Tallied(BlockStatistic[Tally | int, Any]):
 
     most: int
     chunked = False
+    exact_decimals: ClassVar[bool] = False
+    """Whether to count decimals by their own digits, and not by their nearest floats."""
 
     @classmethod
     def summarise_all(
@@ -102,6 +104,10 @@ class _Tallied(BlockStatistic[Tally | int, Any]):
                 found[at] = least
             unsure = [at for at in unsure if found[at] <= most]  # type: ignore[operator]
             head, enough = 32 * head, None
+        if cls.exact_decimals:
+            for at in (at for at in unsure if columns[at].kind is Kind.DECIMAL):
+                found[at] = tally(columns[at], most)
+            unsure = [at for at in unsure if columns[at].kind is not Kind.DECIMAL]
         rest = [columns[at] for at in unsure]
         if rest and rest[0].kind.numeric:
             exact = runs(*Block(rest).in_order(), [most] * len(rest), rest[0].dtype)
@@ -148,6 +154,8 @@ class Frequencies(NamedTuple):
 @dataclass(frozen=True)
 class TopCounts(_Tallied):
     """`Frequencies`, exact for a column with at most `most` distinct values."""
+
+    exact_decimals = True
 
     def finish(self, summary: Tally | int) -> Frequencies:
         if isinstance(summary, int):

@@ -13,7 +13,7 @@ from prepchecks.stats.base import BlockStatistic
 from prepchecks.tables.base import Array, Column, Kind, Mask, Part
 from prepchecks.tables.blocks import Block, count_each, upright
 
-_EXAMPLES = 3
+EXAMPLES = 3
 _FLOAT_MAX = float(np.finfo(np.float64).max)
 
 
@@ -72,12 +72,13 @@ class Outliers(NamedTuple):
     n: int = 0
     least: float = math.inf
     most: float = -math.inf
-    examples: tuple[tuple[Any, float], ...] = ()
+    examples: tuple[tuple[Any, Any], ...] = ()
     infinite: bool = False
     located: bool = False
 
 
-def _extremes(values: Array) -> tuple[float, float]:
+def extremes(values: Array) -> tuple[float, float]:
+    """The smallest and the largest finite value, as `Outliers` has them."""
     finite = values[np.isfinite(values)]
     return (finite.min().item(), finite.max().item()) if len(finite) else (math.inf, -math.inf)
 
@@ -85,7 +86,7 @@ def _extremes(values: Array) -> tuple[float, float]:
 def _first_few(outside: Mask, values: Array) -> Iterator[tuple[tuple[int, float], ...]]:
     """For each column, the rows and values of its first outliers, then of anything. Clears them."""
     columns, found = np.arange(len(values)), []
-    for _ in range(_EXAMPLES):
+    for _ in range(EXAMPLES):
         rows = outside.argmax(axis=1)
         outside[columns, rows] = False
         found.append(zip(rows.tolist(), values[columns, rows].tolist(), strict=True))
@@ -96,8 +97,8 @@ def _first_few(outside: Mask, values: Array) -> Iterator[tuple[tuple[int, float]
 class Outside(BlockStatistic[Outliers, Outliers]):
     """The `Outliers` of a numeric column."""
 
-    low: float
-    high: float
+    low: Any
+    high: Any
 
     @classmethod
     def summarise_all(
@@ -120,7 +121,7 @@ class Outside(BlockStatistic[Outliers, Outliers]):
         for at, (n, first, *ends) in enumerate(zip(counts, examples, least, most, strict=True)):
             infinite = math.isinf(ends[0]) or math.isinf(ends[1])
             if infinite or math.isnan(ends[0]) or block.gaps is not None:
-                ends[:] = _extremes(columns[at].present())
+                ends[:] = extremes(columns[at].present())
             found.append(Outliers(n_rows, n, ends[0], ends[1], first[:n], infinite))
         return found
 
@@ -133,7 +134,7 @@ class Outside(BlockStatistic[Outliers, Outliers]):
             first.n + second.n,
             min(first.least, second.least),
             max(first.most, second.most),
-            (first.examples + later)[:_EXAMPLES],
+            (first.examples + later)[:EXAMPLES],
             first.infinite or second.infinite,
             first.located,
         )

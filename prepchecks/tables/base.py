@@ -8,13 +8,16 @@ together; edits are views on top of those, so nothing is copied until a table is
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from enum import StrEnum
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label
+from prepchecks.tables.decimals import to_decimals
+from prepchecks.tables.kinds import Kind as Kind
+from prepchecks.tables.times import Ticks
 
 Array = NDArray[Any]
 Mask = NDArray[np.bool_]
@@ -23,23 +26,6 @@ Rows = slice | NDArray[np.intp]
 # A slice of a column this long stays in cache between NumPy calls, which are still long enough
 # for threads to gain.
 CHUNK_ROWS = 1 << 18
-
-
-class Kind(StrEnum):
-    """What a column holds, whatever the engine calls its type."""
-
-    BOOLEAN = "boolean"
-    INTEGER = "integer"
-    FLOAT = "float"
-    TEXT = "text"
-    CATEGORY = "category"
-    TIME = "time"
-    NESTED = "nested"  # lists, records and other values that cannot be counted
-    OTHER = "other"
-
-    def __init__(self, value: str) -> None:
-        self.numeric = value in ("boolean", "integer", "float")
-        """Whether `Column.numbers` can read it."""
 
 
 class Column(ABC):
@@ -98,7 +84,7 @@ class Column(ABC):
     def floats(self) -> NDArray[np.float64]:
         """`numbers()` as float64, with NaN for every gap."""
         values = self.numbers().astype(np.float64, copy=False)
-        if self.kind is not Kind.FLOAT and (missing := self.missing()).any():
+        if self.dtype.kind != "f" and (missing := self.missing()).any():
             values[missing] = np.nan
         return values
 
@@ -122,6 +108,11 @@ class Stored(Column):
         """Whether `numbers()` is the engine's own memory, and so costs nothing."""
         return False
 
+    @property
+    def scale(self) -> int | None:
+        """The scale of a decimal dtype. Python objects have one each, so theirs is `None`."""
+        return None
+
     def stored(self) -> Stored:
         return self
 
@@ -130,7 +121,7 @@ class Stored(Column):
         return self.numbers()
 
     def room(self) -> Array:
-        """An array to fill with new numbers for `put`."""
+        """An array to fill with new numbers for `moved`."""
         return np.empty(len(self), self.dtype)
 
     @abstractmethod
@@ -140,8 +131,35 @@ class Stored(Column):
     def codes(self) -> tuple[Array, list[Any]]: ...
 
     @abstractmethod
+    def objects(self) -> list[Any]:
+        """Each cell as a Python object."""
+
+    @abstractmethod
+    def ticks(self) -> Ticks | None:
+        """A column of times as whole numbers; `None` if its values are on no single clock."""
+
+    @abstractmethod
+    def moved(self, values: Array, changed: Callable[[], Mask]) -> Stored:
+        """The column with new `cells()`, which it may keep, and with the same gaps."""
+
+    @abstractmethod
+    def fill(self, where: Mask, cells: Sequence[Any] | Array) -> Stored:
+        """Give each marked row, gap or not, the next of the cells, which must suit the dtype."""
+
     def put(self, values: Array, changed: Callable[[], Mask]) -> Stored:
-        """The column with new `cells()`, which it may keep; only the `changed` cells differ."""
+        """The numeric column with these numbers in the `changed` rows, where NaN is a gap."""
+        marked = changed()
+        where = marked & (values == values)
+        cells = values[where]
+        if self.kind is Kind.DECIMAL:
+            return self.fill(where, to_decimals(cells, self.scale)).blank(marked & ~where)
+        with np.errstate(invalid="ignore"):
+            held = cells.astype(bool if self.kind is Kind.BOOLEAN else self.dtype)
+        if self.kind is not Kind.FLOAT and (held != cells).any():
+            raise PrepchecksError(
+                f"an action wrote numbers that {self.engine_dtype} cannot hold; round them first"
+            )
+        return self.fill(where, held).blank(marked & ~where)
 
     @abstractmethod
     def blank(self, where: Mask) -> Stored:
@@ -279,6 +297,9 @@ class Table(Protocol):
     def counted(self) -> bool:
         """Whether the number of rows is known. Any pass finds it."""
 
+    def surveyed(self) -> Table:
+        """The table with the kinds of its object columns known, which may take a pass."""
+
     def reduce[S](self, summarise: Callable[[Part], S], merge: Callable[[S, S], S]) -> S:
         """One pass: summarise each partition and merge the summaries, earlier rows first."""
 
@@ -306,6 +327,9 @@ class MemoryTable:
     @property
     def n_rows(self) -> int:
         return self.part.n_rows
+
+    def surveyed(self) -> Table:
+        return self
 
     def reduce[S](self, summarise: Callable[[Part], S], merge: Callable[[S, S], S]) -> S:
         return summarise(self.part)

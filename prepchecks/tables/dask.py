@@ -17,9 +17,12 @@ from numpy.typing import NDArray
 
 from prepchecks.labels import Label
 from prepchecks.parallel import one_thread
-from prepchecks.tables.base import Column, Part, Table
+from prepchecks.tables.base import Column, Kind, Part, Stored, Table
 from prepchecks.tables.pandas import open_pandas
 from prepchecks.tables.pandas_columns import PandasColumn, SteadyColumn
+from prepchecks.tables.pandas_types import ColumnType, common_type
+from prepchecks.tables.slabs import Slabs
+from prepchecks.tables.views import decoded_once
 
 _FAN_IN = 4
 
@@ -110,6 +113,17 @@ class DaskTable:
             self.reduce(lambda part: 0, operator.add)
         return sum(self._lengths)
 
+    def surveyed(self) -> Table:
+        labels = [label for label, column in self.columns.items() if _undeclared(column)]
+        if not labels:
+            return self
+        found = self.reduce(partial(_types, labels), operator.or_)
+        types = {
+            label: common_type([held for at, held in found if at == place])
+            for place, label in enumerate(labels)
+        }
+        return self.edit(partial(_declare, types), same_rows=True)
+
     def reduce[S](self, summarise: Callable[[Part], S], merge: Callable[[S, S], S]) -> S:
         graph, keys = self._source.graph
         task, graph = self._task(summarise), dict(graph)
@@ -162,6 +176,33 @@ class DaskTable:
 
 def _given[S](value: S) -> S:
     return value
+
+
+def _undeclared(column: Column) -> bool:
+    """Whether the frame says only that the column holds objects."""
+    if column.kind is not Kind.TEXT:
+        return False
+    stored = column.stored()
+    return isinstance(stored, PandasColumn) and _of_objects(stored) and not stored.declared
+
+
+def _of_objects(column: Stored) -> bool:
+    return isinstance(column.engine_dtype, np.dtype) and column.engine_dtype.kind == "O"
+
+
+def _types(labels: Sequence[Label], part: Part) -> set[tuple[int, ColumnType]]:
+    columns = enumerate(part.columns[label] for label in labels)
+    return {(at, (c.kind, c.dtype)) for at, c in columns if not c.missing().all()}
+
+
+def _declare(types: Mapping[Label, ColumnType], part: Part) -> Part:
+    """Give every partition the types of the whole, whichever values it happens to hold."""
+    columns = dict(part.columns)
+    for label, known in types.items():
+        stored: Any = columns[label].stored()
+        if _of_objects(stored):
+            columns[label] = decoded_once(SteadyColumn(stored.array, known), Slabs(0))
+    return replace(part, columns=columns)
 
 
 def _joined(arrays: list[Any]) -> Any:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from prepchecks.tables.slabs import Slabs
 from prepchecks.tables.views import decoded_once
 
 _UNNAMED = "series"
+_FIRST_CELLS = 32
 _HELD_AS_READ = (Kind.FLOAT, Kind.INTEGER)
 
 
@@ -49,6 +51,8 @@ def open_pandas(
 
 def _readable(column: PandasColumn, slabs: Slabs) -> Column:
     in_numpy = isinstance(column.array, np.ndarray)  # an object column's kind is costly to tell
+    if in_numpy and not column.plain:
+        in_numpy = Decimal not in map(type, column.array[:_FIRST_CELLS])
     return column if in_numpy else decoded_once(column, slabs)
 
 

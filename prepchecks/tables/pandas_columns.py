@@ -1,8 +1,7 @@
 """Reading and editing one pandas column, in NumPy, nullable, Arrow, sparse or object form."""
 
 import re
-from collections.abc import Callable, Mapping
-from functools import cache
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,79 +9,22 @@ import pandas as pd
 from pandera.engines import pandas_engine
 from pandera.errors import ParserError
 
-from prepchecks.tables import arrow
+from prepchecks.tables import arrow, arrow_values, times
 from prepchecks.tables.base import Array, Kind, Mask, Rows, Stored
+from prepchecks.tables.pandas_types import ColumnType, type_of
 
-_Type = tuple[Kind, np.dtype[Any]]
-_OBJECT = np.dtype(object)
 _MASKED = (pd.arrays.FloatingArray, pd.arrays.IntegerArray)
-_BOOLEAN: _Type = (Kind.BOOLEAN, np.dtype(np.uint8))
-_INFERRED: dict[str, _Type] = {
-    "boolean": _BOOLEAN,
-    "integer": (Kind.INTEGER, np.dtype(np.int64)),
-    "floating": (Kind.FLOAT, np.dtype(np.float64)),
-    "mixed-integer-float": (Kind.FLOAT, np.dtype(np.float64)),
-    "string": (Kind.TEXT, _OBJECT),
-    "empty": (Kind.TEXT, _OBJECT),
-    "date": (Kind.TIME, _OBJECT),
-    "datetime": (Kind.TIME, _OBJECT),
-    "timedelta": (Kind.TIME, _OBJECT),
-}
-
-
-@cache
-def _numpy_type(dtype: np.dtype[Any]) -> _Type:
-    if dtype.kind == "b":
-        return _BOOLEAN
-    if dtype.kind in "iu":
-        return Kind.INTEGER, dtype
-    if dtype.kind == "f" and dtype.itemsize <= 8:
-        return Kind.FLOAT, dtype
-    return {"M": Kind.TIME, "m": Kind.TIME, "U": Kind.TEXT}.get(dtype.kind, Kind.OTHER), _OBJECT
-
-
-def _object_type(values: Array) -> _Type:
-    """Go by the values: frames built from records often hold plain numbers as objects."""
-    inferred = pd.api.types.infer_dtype(values, skipna=True)
-    if inferred == "string":
-        return _INFERRED[inferred]
-    present = values[~pd.isna(values)]
-    found = _INFERRED.get(pd.api.types.infer_dtype(present))
-    try:
-        if found is None:
-            pd.unique(present)
-        elif found[0].numeric:
-            present.astype(found[1])
-    except TypeError:
-        return Kind.NESTED, _OBJECT
-    except OverflowError:
-        return Kind.OTHER, _OBJECT
-    return found or (Kind.OTHER, _OBJECT)
-
-
-def _extension_type(dtype: Any) -> _Type:
-    if isinstance(dtype, pd.CategoricalDtype):
-        return Kind.CATEGORY, _OBJECT
-    if isinstance(dtype, pd.StringDtype):
-        return Kind.TEXT, _OBJECT
-    if isinstance(dtype, pd.PeriodDtype) or dtype.kind in "mM":
-        return Kind.TIME, _OBJECT
-    if isinstance(dtype, pd.SparseDtype):
-        return _numpy_type(dtype.subtype)
-    if isinstance(dtype, pd.ArrowDtype):
-        if dtype.pyarrow_dtype.num_fields:
-            return Kind.NESTED, _OBJECT
-        if hasattr(dtype.pyarrow_dtype, "index_type"):
-            return Kind.CATEGORY, _OBJECT
-    return _numpy_type(getattr(dtype, "numpy_dtype", _OBJECT))
+_CODED_BY_ARROW = (Kind.DECIMAL, Kind.TEXT, Kind.OTHER)
 
 
 class PandasColumn(Stored):
     """A NumPy array or a pandas extension array."""
 
-    def __init__(self, array: Any, known_type: _Type | None = None) -> None:
+    def __init__(self, array: Any, known_type: ColumnType | None = None) -> None:
         self.array = array
         self._type = known_type
+        self.declared = known_type is not None
+        """Whether the type was given, and so need not be told from these rows alone."""
         # Plain numbers are read without pandas, which is most of the speed on wide tables.
         self.plain = isinstance(array, np.ndarray) and array.dtype.kind in "biuf"
 
@@ -93,13 +35,8 @@ class PandasColumn(Stored):
         in_numpy = isinstance(dtype, np.dtype) and dtype.kind not in "mM"
         return cls(series.to_numpy() if in_numpy else series.array)
 
-    def _resolve(self) -> _Type:
-        if not isinstance(self.array, np.ndarray):
-            self._type = _extension_type(self.array.dtype)
-        elif self.array.dtype == _OBJECT:
-            self._type = _object_type(self.array)
-        else:
-            self._type = _numpy_type(self.array.dtype)
+    def _resolve(self) -> ColumnType:
+        self._type = type_of(self.array)
         return self._type
 
     @property
@@ -122,6 +59,18 @@ class PandasColumn(Stored):
         chunks = self._arrow_chunks()
         return self.plain or (len(chunks) == 1 and arrow.in_place(chunks[0], self.dtype))
 
+    @property
+    def scale(self) -> int | None:
+        array = self._arrow()
+        return None if array is None else getattr(array.type, "scale", None)
+
+    def _arrow(self) -> Any:
+        """The array of a column with an Arrow dtype; else `None`."""
+        return self.array.__arrow_array__() if isinstance(self.array.dtype, pd.ArrowDtype) else None
+
+    def _of_arrow(self, array: Any) -> PandasColumn:
+        return type(self)(pd.arrays.ArrowExtensionArray(array), self._type)
+
     def _arrow_chunks(self) -> list[Any]:
         """The pieces of a column of Arrow integers or floats; none for any other."""
         dtype = self.array.dtype
@@ -137,6 +86,8 @@ class PandasColumn(Stored):
             return np.asarray(np.isnan(self.cells()) | array.isna())
         if chunks := self._arrow_chunks():
             return np.concatenate([arrow.missing(chunk, self.dtype) for chunk in chunks])
+        if isinstance(array.dtype, pd.ArrowDtype):
+            return np.asarray(array.isna())
         return np.asarray(np.isnan(self.numbers()) if array.dtype.kind == "f" else pd.isna(array))
 
     def n_missing(self) -> int:
@@ -157,6 +108,8 @@ class PandasColumn(Stored):
             return arrow.with_nans(self.cells(), -self.array.isna().view(np.int8))
         if self.kind is Kind.BOOLEAN:
             return np.asarray(self.array.to_numpy(dtype=bool, na_value=False)).view(dtype)
+        if self.kind is Kind.DECIMAL:
+            return arrow_values.nearest_floats(self._arrow())
         if pieces := [arrow.numbers(chunk, dtype) for chunk in self._arrow_chunks()]:
             return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
         return np.asarray(self.array.to_numpy(dtype=dtype, na_value=gap))
@@ -168,19 +121,48 @@ class PandasColumn(Stored):
         return arrow.cells(chunks[0], self.dtype) if len(chunks) == 1 else self.numbers()
 
     def codes(self) -> tuple[Array, list[Any]]:
+        if self.kind in _CODED_BY_ARROW and (array := self._arrow()) is not None:
+            return arrow_values.codes(array)
         floats = self.kind is Kind.FLOAT
         codes, values = pd.factorize(self.floats() if floats else self.array)
         return codes, values.tolist()
 
+    def objects(self) -> list[Any]:
+        return list(self.array)
+
+    def ticks(self) -> times.Ticks | None:
+        array: Any = self.array
+        if isinstance(array, pd.arrays.DatetimeArray | pd.arrays.TimedeltaArray):
+            zoned = times.Clock.ZONED if getattr(array, "tz", None) else times.Clock.NAIVE
+            clock = times.Clock.DURATION if array.dtype.kind == "m" else zoned
+            return times.Ticks(self.array.asi8, times.NANOSECONDS[self.array.unit], clock)
+        if self.kind is Kind.TIME and self._arrow() is not None:
+            return arrow_values.ticks(self._arrow())
+        return times.of_objects(*self.codes())
+
     def take(self, rows: Rows) -> PandasColumn:
+        if not self.plain and not isinstance(rows, slice) and self._needs_care():
+            return self._of_arrow(arrow_values.taken(self._arrow(), rows))
+        if isinstance(rows, slice) and rows.step and self._needs_care():
+            return self.take(np.arange(len(self))[rows])
         return type(self)(self.array[rows], self._type or self._resolve())
 
-    def put(self, values: Array, changed: Callable[[], Mask]) -> Stored:
+    def _needs_care(self) -> bool:
+        """Whether it may have an Arrow type that pandas cannot index or assign to."""
+        return self._arrow() is not None and self.kind in (*_CODED_BY_ARROW, Kind.NESTED)
+
+    def fill(self, where: Mask, cells: Sequence[Any] | Array) -> Stored:
+        if not where.any():
+            return self
+        if (array := self._arrow()) is not None:
+            return self._of_arrow(arrow_values.filled(array, where, cells))
+        return self._with(where, cells)
+
+    def moved(self, values: Array, changed: Callable[[], Mask]) -> Stored:
         if isinstance(self.array, _MASKED):
             return type(self)(type(self.array)(values, self.array.isna()), self._type)
         if len(chunks := self._arrow_chunks()) == 1:
-            array = arrow.of_cells(values, arrow.validity(chunks[0]))
-            return type(self)(pd.arrays.ArrowExtensionArray(array), self._type)
+            return self._of_arrow(arrow.of_cells(values, arrow.validity(chunks[0])))
         if not (where := changed()).any():
             return self
         cells = values[where]
@@ -192,6 +174,8 @@ class PandasColumn(Stored):
         if self.plain and self.kind is not Kind.FLOAT:
             # NumPy's integers and booleans have no gap; floats would round large integers.
             return PandasColumn(pd.array(self.array))._with(where, None)
+        if self._needs_care():
+            return self._of_arrow(arrow_values.taken(self._arrow(), np.arange(len(self)), where))
         return self._with(where, np.nan if self.plain else None)
 
     def _with(self, where: Mask, cells: Any) -> PandasColumn:

@@ -1,6 +1,6 @@
 """The Polars adapter."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 from prepchecks.errors import require
 from prepchecks.labels import Label
 from prepchecks.parallel import each
-from prepchecks.tables import arrow
+from prepchecks.tables import arrow, arrow_values
 from prepchecks.tables.base import Array, Column, Kind, Mask, Part, Rows, Stored
 from prepchecks.tables.pandas_columns import PandasColumn
 from prepchecks.tables.slabs import Slabs
+from prepchecks.tables.times import Ticks
 from prepchecks.tables.views import decoded_once
 
 pyarrow = require("pyarrow", extra="polars", feature="working on a Polars frame")
@@ -45,6 +46,8 @@ def _type(base: Any) -> tuple[Kind, np.dtype[Any]]:
             Kind.FLOAT if base.is_float() else Kind.INTEGER if base.is_integer() else Kind.BOOLEAN
         )
         return kind, _NUMBERS[base]
+    if base == pl.Decimal:
+        return Kind.DECIMAL, np.dtype(np.float64)
     if base.is_nested() or base == pl.Object:
         return Kind.NESTED, _OBJECT
     return (Kind.TIME if base.is_temporal() else _TEXTUAL.get(base, Kind.OTHER)), _OBJECT
@@ -85,10 +88,14 @@ class PolarsColumn(Stored):
 
     @property
     def in_place(self) -> bool:
-        return arrow.in_place(self._arrow(), self.dtype)
+        return self.kind is not Kind.DECIMAL and arrow.in_place(self._arrow(), self.dtype)
+
+    @property
+    def scale(self) -> int | None:
+        return getattr(self.series.dtype, "scale", None)
 
     def missing(self) -> Mask:
-        if self.kind.numeric:
+        if self.kind.numeric and self.kind is not Kind.DECIMAL:
             return arrow.missing(self._arrow(), self.dtype)
         return np.asarray(self.series.is_null().to_arrow().to_numpy(zero_copy_only=False))
 
@@ -105,12 +112,19 @@ class PolarsColumn(Stored):
         return self._array
 
     def numbers(self) -> Array:
+        if self.kind is Kind.DECIMAL:
+            return arrow_values.nearest_floats(self._arrow())
         return arrow.numbers(self._arrow(), self.dtype)
 
     def read_into(self, out: Array) -> None:
-        arrow.numbers(self._arrow(), self.dtype, out)
+        if self.kind is Kind.DECIMAL:
+            super().read_into(out)
+        else:
+            arrow.numbers(self._arrow(), self.dtype, out)
 
     def cells(self) -> Array:
+        if self.kind is Kind.DECIMAL:
+            return self.numbers()
         return arrow.cells(self._arrow(), self.dtype)
 
     def room(self) -> Array:
@@ -119,17 +133,29 @@ class PolarsColumn(Stored):
     def codes(self) -> tuple[Array, list[Any]]:
         if self.kind is Kind.FLOAT:
             return PandasColumn(self.numbers()).codes()
-        textual = self.kind in (Kind.TEXT, Kind.CATEGORY) or (
-            self.kind is Kind.OTHER and self.series.dtype.is_integer()
-        )
+        wide = self.kind is Kind.OTHER and self.series.dtype.is_integer()  # Arrow has none
+        textual = wide or self.kind in (Kind.TEXT, Kind.CATEGORY)
         series = self.series.cast(pl.String) if textual else self.series
-        encoded = series.rechunk().to_arrow().dictionary_encode()
-        return encoded.indices.fill_null(-1).to_numpy(), encoded.dictionary.to_pylist()
+        codes, values = arrow_values.codes(series.rechunk().to_arrow())
+        return codes, list(map(int, values)) if wide else values
+
+    def objects(self) -> list[Any]:
+        return self.series.to_list()
+
+    def ticks(self) -> Ticks | None:
+        return arrow_values.ticks(self._arrow()) if self.kind is Kind.TIME else None
+
+    def fill(self, where: Mask, cells: Sequence[Any] | Array) -> Stored:
+        if not where.any():
+            return self
+        series = self.series.cast(pl.String) if self.kind is Kind.CATEGORY else self.series
+        array = arrow_values.filled(series.to_arrow(), where, cells)
+        return PolarsColumn(pl.Series(series.name, array).cast(self.series.dtype))
 
     def take(self, rows: Rows) -> PolarsColumn:
         return PolarsColumn(self.series[rows], self._slabs)
 
-    def put(self, values: Array, changed: Callable[[], Mask]) -> Stored:
+    def moved(self, values: Array, changed: Callable[[], Mask]) -> Stored:
         series = pl.Series(self.series.name, arrow.of_cells(values, arrow.validity(self._arrow())))
         return PolarsColumn(series.cast(pl.Boolean) if self.kind is Kind.BOOLEAN else series)
 

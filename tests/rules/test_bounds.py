@@ -119,7 +119,7 @@ def test_one_tail():
     data = {"a": [-60, 1, 2, 3, 4, 5, 6, 60, -np.inf]}
     result = fixed(data, prep.iqr_bounds(tail="upper"))
     assert result.plan.bounds["a"] == (-math.inf, 10.5)
-    assert result.data["a"].tolist() == [-60, 1, 2, 3, 4, 5, 6, 10.5, -60]
+    assert result.data["a"].tolist() == [-60, 1, 2, 3, 4, 5, 6, 10.5, -70]
     assert result.plan.apply(pd.DataFrame({"a": [-1e9]}))["a"].tolist() == [-1e9]
     assert fixed(data, prep.iqr_bounds(tail="lower")).plan.bounds["a"] == (-3.5, math.inf)
 
@@ -137,7 +137,7 @@ def test_tolerated_outliers_stay_and_new_data_is_still_bounded():
     data = {"a": [*range(1, 10), 60]}
     result = fixed(data, prep.iqr_bounds(max_share=0.1))
     assert result.data["a"].tolist() == data["a"]
-    assert result.plan.bounds["a"] == (-3, 60)
+    assert result.plan.bounds["a"] == (-3, 70)
     assert statuses(data, prep.iqr_bounds(max_share=0.09)) == {"a": "failed"}
 
 
@@ -164,7 +164,7 @@ def test_a_heavy_tail_warns_and_stays():
 def test_a_heavy_tail_does_not_let_infinity_through():
     tail = [*range(90), *range(10_000, 10_010)]
     result = fixed({"a": [*tail, np.inf]}, prep.iqr_bounds(3, heavy_tail=0.05))
-    assert (result.report.passed, result.data["a"].tolist()) == (False, [*tail, 10_009])
+    assert (result.report.passed, result.data["a"].tolist()) == (False, [*tail, 11_000])
 
 
 def test_frozen_bounds_fail_new_outliers_and_text():
