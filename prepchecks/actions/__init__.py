@@ -12,12 +12,14 @@ from prepchecks.actions.base import (
 from prepchecks.actions.bounds import Blank, Bounded, Cap, DropRows, holds_numbers
 from prepchecks.actions.cells import BlankText, Coerce
 from prepchecks.actions.decimals import CapDecimals
+from prepchecks.actions.placeholders import BlankNumbers
 from prepchecks.actions.rows import DropSparseRows, DropTrainingRows, DropUnlabelled
 
 __all__ = [
     "ACTIONS",
     "Action",
     "Blank",
+    "BlankNumbers",
     "BlankText",
     "Bounded",
     "Cap",

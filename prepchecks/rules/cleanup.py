@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-from prepchecks.actions import BlankText, DropSparseRows, DropUnlabelled
+from prepchecks.actions import BlankNumbers, BlankText, DropSparseRows, DropUnlabelled
 from prepchecks.findings import Finding, percent
 from prepchecks.labels import Label, counted, show
 from prepchecks.profile import Profile
 from prepchecks.rules.base import Rule, Scope, Stage, as_labels
-from prepchecks.stats.text import TEXTUAL, FindPlaceholders, normalised
+from prepchecks.stats.text import TEXTUAL, FindPlaceholders, numbers_among, spelt
 from prepchecks.tables.base import Kind
 
 PLACEHOLDERS = ("", "?", "??", "???", "n/a", "#n/a", "n.a.", "<na>", "\\n", "(null)", "#null!")
@@ -27,6 +27,7 @@ class NoPlaceholders(Rule):
 
     Attributes:
         values: The placeholders, in place of the default ones. Outer spaces and case are ignored.
+            A number, such as `-999` or `"-999"`, matches in numeric columns too.
 
     >>> import pandas as pd, prepchecks as prep
     >>> table = pd.DataFrame({"pulse": ["66", "?", "88.5"], "zip": ["01234", "n/a", "90210"]})
@@ -39,36 +40,43 @@ class NoPlaceholders(Rule):
     actions = ("set_nan",)
     cleans_target = idle_if_passed = True
 
-    values: str | Iterable[str] = PLACEHOLDERS
+    values: Any = PLACEHOLDERS
 
     def check_parameters(self) -> None:
-        texts = [normalised(value) for value in as_labels(self.values)]
+        texts = [spelt(value) for value in as_labels(self.values)]
         if not texts or None in texts:
-            self.refuse(f"values must be one or more texts, got {self.values!r}")
+            self.refuse(f"values must be one or more texts or numbers, got {self.values!r}")
         self._set(values=tuple(dict.fromkeys(texts)))
 
     def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
         values = tuple(self.values)
         kinds = {label: profile.kind(label) for label in scope.columns}
-        textual = [label for label, kind in kinds.items() if kind in TEXTUAL]
-        found = profile.measure(textual, FindPlaceholders(frozenset(values)))
+        numbers = bool(numbers_among(values))
+        read = [c for c, kind in kinds.items() if kind in TEXTUAL or (numbers and kind.numeric)]
+        found = profile.measure(read, FindPlaceholders(frozenset(values)))
         for label, kind in kinds.items():
-            counts = found[label].counts if label in found else None
-            total, dtype = counts.total() if counts else 0, "float64" if kind.numeric else None
-            if kind is Kind.DECIMAL:  # floats would lose their digits
-                dtype = None
+            if label not in found and not kind.numeric:
+                yield self.skip(label, f"neither text nor numbers ({kind.value})")
+                continue
+            total = found[label].counts.total() if label in found else 0
             if scope.brief and not total:
                 continue
+            # Floats would lose the digits of decimals.
+            dtype = "float64" if kind.numeric and kind is not Kind.DECIMAL else None
             text = "no placeholders"
             if total:
-                dtype = None if kind is Kind.CATEGORY else found[label].dtype
+                if kind in (Kind.TEXT, Kind.OTHER):
+                    dtype = found[label].dtype
                 listed = ", ".join(map(repr, sorted(found[label].counts)))
                 text = (
                     f"{total:,} of {profile.n_rows:,} cells hold a placeholder ({listed}), limit 0"
                 )
             # Clean columns get the repair too: new data can have placeholders anywhere.
-            repair = BlankText(label, values, dtype) if kind.numeric or label in found else None
-            yield self.verdict(label, total > 0, text, observed=total, limit=0, repair=repair)
+            repair = (BlankNumbers if numbers else BlankText)(label, values, dtype)
+            finding = self.verdict(label, total > 0, text, observed=total, limit=0, repair=repair)
+            if kind.numeric and finding.action:  # it is numeric already
+                finding.message = finding.message.replace(repair.remedy, "blanks them")
+            yield finding
 
 
 @dataclass(frozen=True)

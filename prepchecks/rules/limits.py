@@ -12,7 +12,6 @@ import numpy as np
 import pandas as pd
 
 from prepchecks.findings import number
-from prepchecks.labels import as_label
 from prepchecks.stats.exact import position
 from prepchecks.tables.decimals import as_decimal, at_scale
 from prepchecks.tables.times import DAY, SECOND, Clock, clock_of, time_at
@@ -30,7 +29,9 @@ def read_bound(given: Any) -> Any:
         given = pd.Timestamp(given)
     elif isinstance(given, np.timedelta64 | datetime.timedelta):
         given = pd.Timedelta(given)
-    if given is pd.NaT or isinstance(given := as_label(given), bool):
+    elif isinstance(given, np.generic):
+        given = given.item()
+    if given is pd.NaT or isinstance(given, bool):
         raise TypeError(given)
     if type(given) is int or clock_of(given):
         return given

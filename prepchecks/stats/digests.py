@@ -1,14 +1,19 @@
 """Digests that are equal exactly when two columns hold the same values, whatever their dtypes."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
 from prepchecks.labels import Label
 from prepchecks.stats.base import Statistic
 from prepchecks.tables.base import Array, Column, Kind, Part
+from prepchecks.tables.decimals import as_decimal
+from prepchecks.tables.times import DAY, Ticks, of_objects
 
 
 @dataclass(frozen=True)
@@ -25,22 +30,69 @@ class Digest(Statistic[bytes, bytes]):
         digest = hashlib.sha256(np.packbits(missing).tobytes())
         if missing.all():
             return digest.digest()
-        if not column.kind.numeric:
-            codes, values = column.codes()
-            digest.update(ascii(values).encode())
-            digest.update(codes.astype(np.int64).data)
-            return digest.digest()
-        floats = np.fmin(column.floats() + 0.0, np.inf)  # one zero, and one pattern for gaps
-        digest.update(floats.data)
-        if column.kind is Kind.INTEGER and column.dtype.itemsize == 8:
-            present = column.present()
-            if (large := present[np.abs(floats[~missing]) >= 2**53]).size:  # floats round these
-                lost = [value - int(float(value)) for value in large.tolist()]
-                digest.update(ascii(lost).encode() if any(lost) else b"")
+        for piece in _canonical(column):
+            digest.update(piece)
         return digest.digest()
 
     def merge(self, first: bytes, second: bytes) -> bytes:
         return hashlib.sha256(first + second).digest()
+
+
+def _canonical(column: Column) -> Iterator[Any]:
+    """Bytes that depend on the values alone: on numbers as numbers, and on times as instants."""
+    if column.kind.numeric and column.kind is not Kind.DECIMAL:
+        floats = column.floats()
+        yield _one_pattern(floats)
+        if column.kind is Kind.INTEGER and column.dtype.itemsize == 8:
+            large = (np.abs(floats) >= 2**53).nonzero()[0]  # floats round these
+            yield _lost(large, map(_remainder, column.numbers()[large].tolist()))
+    elif column.kind is Kind.TIME and (ticks := column.stored().ticks()):
+        yield from _instants(ticks, column)
+    else:
+        codes, values = column.codes()
+        if ticks := of_objects(codes, values):
+            yield from _instants(ticks, column)
+        elif all(map(_is_number, values)):
+            yield _one_pattern(np.array([*map(float, values), np.nan])[codes])
+            remainders = np.array([*map(_remainder, values), 0], dtype=object)
+            rows = remainders.astype(bool)[codes].nonzero()[0]
+            yield _lost(rows, remainders[codes[rows]])
+        else:
+            yield ascii(values).encode()
+            yield codes.astype(np.int64).data
+
+
+def _is_number(value: Any) -> bool:
+    if isinstance(value, int):
+        return value.bit_length() < 1000  # a longer one has no float
+    return isinstance(value, float | Decimal)
+
+
+def _one_pattern(floats: Array) -> Any:
+    return np.fmin(floats + 0.0, np.inf).data  # one zero, and one pattern for gaps
+
+
+def _remainder(value: int | float | Decimal) -> int | Fraction:
+    """What the nearest float loses. A decimal fraction equals the float that is spelt like it."""
+    nearest = float(value)
+    if isinstance(value, int):
+        return value - int(nearest)
+    if value == nearest or (abs(nearest) < 2**53 and value == as_decimal(nearest)):
+        return 0
+    return Fraction(value) - (Fraction(nearest) if abs(nearest) < np.inf else 0)
+
+
+def _lost(rows: Array, remainders: Iterable[int | Fraction]) -> bytes:
+    pairs = zip(rows.tolist(), remainders, strict=True)
+    return ",".join(f"{row}:{remainder}" for row, remainder in pairs if remainder).encode()
+
+
+def _instants(ticks: Ticks, column: Column) -> Iterator[Any]:
+    """Days and nanoseconds apart, since nanoseconds alone overflow outside 1677 to 2262."""
+    counts, per_day = ticks.counts[~column.missing()], DAY // ticks.tick
+    yield ticks.clock.encode()
+    yield (counts // per_day).astype(np.int64).data
+    yield (counts % per_day * ticks.tick).astype(np.int64).data
 
 
 def row_hashes(part: Part, labels: Iterable[Label]) -> Array:

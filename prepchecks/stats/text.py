@@ -3,13 +3,16 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from prepchecks.stats.base import Statistic
-from prepchecks.tables.base import Column, Kind
+from prepchecks.tables.base import Array, Column, Kind
+from prepchecks.tables.decimals import as_decimal
 
 TEXTUAL = frozenset({Kind.TEXT, Kind.CATEGORY, Kind.OTHER})
 """The kinds of column in which text can occur."""
@@ -17,6 +20,12 @@ TEXTUAL = frozenset({Kind.TEXT, Kind.CATEGORY, Kind.OTHER})
 # No leading zero and no plus sign: those belong to codes and telephone numbers.
 _NUMBER = re.compile(r"-?(?=\.?\d)(0|[1-9]\d*)?(?:\.(\d*))?([eE][+-]?\d+)?", re.ASCII)
 _FLOAT_DIGITS = 17
+
+
+def spelt(value: Any) -> str | None:
+    """A placeholder as normalised text, whether it was given as text or as a number."""
+    number = None if isinstance(value, str) else _plain_number(value)
+    return normalised(value) if number is None or number.is_nan() else str(value).casefold()
 
 
 def normalised(value: Any) -> str | None:
@@ -34,6 +43,55 @@ def as_number(value: Any, dtype: str) -> float:
     if text.strip().lstrip("+-").isdecimal() and float(text) != int(text):
         raise OverflowError(text)
     return float(text)
+
+
+def _plain_number(value: Any) -> Decimal | None:
+    """The value of a number, or of text that is plainly one; `None` for anything else."""
+    if isinstance(value, str):
+        text = value.strip()
+        plain = text in ("inf", "-inf") or (len(text) <= 400 and _NUMBER.fullmatch(text))
+        try:
+            return Decimal(text) if plain else None
+        except ArithmeticError:  # an exponent too large to hold
+            return None
+    number = isinstance(value, int | float | Decimal | np.integer | np.floating)
+    return as_decimal(value) if number and not isinstance(value, bool) else None
+
+
+def numbers_among(texts: Iterable[str]) -> dict[Decimal, str]:
+    """The placeholders that are numbers, by their value."""
+    return {number: text for text in texts if (number := _plain_number(text)) is not None}
+
+
+def marked_numbers(column: Column, numbers: Iterable[Decimal]) -> Array:
+    """For each row, the place among `numbers` of the one that it holds, or -1."""
+    places = {number: at for at, number in enumerate(numbers)}
+    if column.kind in (Kind.INTEGER, Kind.FLOAT):
+        marks, values = np.full(len(column), -1, dtype=np.int32), column.numbers()
+        for number, at in places.items():
+            if (held := _as_held(number, values.dtype)) is not None:
+                marks[values == held] = at
+        marks[column.missing()] = -1
+        return marks
+    if column.kind not in (*TEXTUAL, Kind.DECIMAL):
+        return np.full(len(column), -1)
+    codes, distinct = column.codes()
+    return _places(distinct, places)[codes]
+
+
+def _places(values: Sequence[Any], places: dict[Decimal, int]) -> Array:
+    numbers = map(_plain_number, values)
+    return np.array([*(-1 if n is None else places.get(n, -1) for n in numbers), -1])
+
+
+def _as_held(number: Decimal, dtype: np.dtype[Any]) -> Any:
+    """The number as a column of this dtype would hold it; `None` if it cannot."""
+    if dtype.kind != "f":
+        within = np.iinfo(dtype).min <= number <= np.iinfo(dtype).max
+        return int(number) if within and number == int(number) else None
+    with np.errstate(over="ignore"):
+        held = dtype.type(float(number))
+    return held if (np.isinf(held), held == 0) == (number.is_infinite(), not number) else None
 
 
 def _lossless_dtypes(value: Any) -> set[str]:
@@ -71,16 +129,22 @@ class FindPlaceholders(Statistic[Placeholders, Placeholders]):
     chunked = False
 
     def summarise(self, column: Column) -> Placeholders:
-        codes, values = column.codes()
-        totals = np.bincount(codes + 1, minlength=len(values) + 1)[1:].tolist()
         counts: Counter[str] = Counter()
+        if numbers := numbers_among(sorted(self.values)):
+            marks = marked_numbers(column, numbers)
+            totals = np.bincount(marks + 1, minlength=len(numbers) + 1)[1:].tolist()
+            counts += Counter(dict(zip(numbers.values(), totals, strict=True)))
+            column = column.take((marks < 0).nonzero()[0])
         dtypes, has_others = {"float64", "int64"}, False
-        for value, total in zip(values, totals, strict=True):
-            text = normalised(value)
-            if text in self.values:
-                counts[text] += total
-            elif dtypes:
-                dtypes, has_others = dtypes & _lossless_dtypes(value), True
+        if column.kind in TEXTUAL:
+            codes, values = column.codes()
+            totals = np.bincount(codes + 1, minlength=len(values) + 1)[1:].tolist()
+            for value, total in zip(values, totals, strict=True):
+                text = normalised(value)
+                if text in self.values:
+                    counts[text] += total
+                elif dtypes:
+                    dtypes, has_others = dtypes & _lossless_dtypes(value), True
         return Placeholders(counts, frozenset(dtypes), has_others)
 
     def merge(self, first: Placeholders, second: Placeholders) -> Placeholders:

@@ -3,12 +3,13 @@
 from collections.abc import Collection
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label
 from prepchecks.tables.base import MemoryTable, Table
-from prepchecks.tables.pandas import open_pandas
+from prepchecks.tables.pandas import open_pandas, rows_of
 lazy from prepchecks.tables.dask import open_dask
 lazy from prepchecks.tables.polars import open_polars
 
@@ -48,5 +49,5 @@ def header_of(data: Any) -> Any:
     """A frame with the columns and dtypes of this one and no rows; for Dask, just a lazy copy."""
     engine = engine_of(data)
     if engine == "pandas":
-        return data.iloc[:0].copy()
+        return rows_of(data, np.arange(0))
     return data.clear() if engine == "polars" else data.copy()

@@ -7,7 +7,7 @@ import numpy as np
 lazy import pyarrow
 
 from prepchecks.tables.base import Array, Kind, Mask
-from prepchecks.tables.times import DAY, NANOSECONDS, Clock, Ticks
+from prepchecks.tables.times import DAY, NANOSECONDS, Clock, Ticks, nanoseconds
 
 
 def kind_of(of_type: Any) -> Kind | None:
@@ -25,6 +25,12 @@ def kind_of(of_type: Any) -> Kind | None:
         return Kind.TIME
     texts = (pyarrow.string(), pyarrow.large_string(), pyarrow.string_view())
     return Kind.TEXT if of_type in texts else Kind.OTHER
+
+
+def is_unusual(of_type: Any) -> bool:
+    """Whether some of Arrow's kernels refuse the type."""
+    views = of_type in (pyarrow.string_view(), pyarrow.binary_view())
+    return bool(views or isinstance(of_type, pyarrow.BaseExtensionType) or of_type.num_fields)
 
 
 def _ordinary(array: Any) -> Any:
@@ -60,6 +66,8 @@ def taken(array: Any, rows: Array, gaps: Mask | None = None) -> Any:
 def filled(array: Any, where: Mask, cells: Sequence[Any] | Array) -> Any:
     """The array with one new cell for each marked row."""
     old = _ordinary(array)
+    if getattr(old.type, "tz", None):  # importing Pandera makes PyArrow ignore a value's zone
+        cells = [nanoseconds(cell) // NANOSECONDS[old.type.unit] for cell in cells]
     rows = np.arange(len(old))
     rows[where] = len(old) + np.arange(len(cells))
     both = pyarrow.concat_arrays([old, pyarrow.array(cells, type=old.type)])

@@ -49,6 +49,14 @@ def open_pandas(
     return Part(_FrameSource(data), columns, len(data))
 
 
+def rows_of(data: Any, rows: NDArray[np.intp]) -> Any:
+    """A copy of some rows of a frame or a series."""
+    try:
+        return data.take(rows)
+    except NotImplementedError:  # pandas cannot index every Arrow type
+        return open_pandas(data).select(rows).export()
+
+
 def _readable(column: PandasColumn, slabs: Slabs) -> Column:
     in_numpy = isinstance(column.array, np.ndarray)  # an object column's kind is costly to tell
     if in_numpy and not column.plain:
@@ -75,7 +83,8 @@ class _Source:
         return self.data.index.copy() if rows is None else self.data.index.take(rows)
 
     def extract(self, rows: NDArray[np.intp], label: str, texts: list[str]) -> Any:
-        frame = pd.DataFrame(self.data.take(rows)).copy()  # pandas warns on adding to many blocks
+        # pandas warns on adding to a frame of many blocks, which a copy joins.
+        frame = pd.DataFrame(rows_of(self.data, rows)).copy()
         levels = frame.columns.nlevels
         name = label if levels == 1 else (label, *[""] * (levels - 1))
         frame.insert(frame.shape[1], name, pd.Index(texts, dtype="string"))

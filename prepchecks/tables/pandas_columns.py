@@ -141,15 +141,15 @@ class PandasColumn(Stored):
         return times.of_objects(*self.codes())
 
     def take(self, rows: Rows) -> PandasColumn:
-        if not self.plain and not isinstance(rows, slice) and self._needs_care():
-            return self._of_arrow(arrow_values.taken(self._arrow(), rows))
-        if isinstance(rows, slice) and rows.step and self._needs_care():
-            return self.take(np.arange(len(self))[rows])
+        if not self.plain and self._needs_care():
+            positions = np.arange(*rows.indices(len(self))) if isinstance(rows, slice) else rows
+            return self._of_arrow(arrow_values.taken(self._arrow(), positions))
         return type(self)(self.array[rows], self._type or self._resolve())
 
     def _needs_care(self) -> bool:
-        """Whether it may have an Arrow type that pandas cannot index or assign to."""
-        return self._arrow() is not None and self.kind in (*_CODED_BY_ARROW, Kind.NESTED)
+        """Whether it has an Arrow type that pandas cannot index or assign to."""
+        array = self._arrow()
+        return array is not None and arrow_values.is_unusual(array.type)
 
     def fill(self, where: Mask, cells: Sequence[Any] | Array) -> Stored:
         if not where.any():

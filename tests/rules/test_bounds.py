@@ -172,3 +172,23 @@ def test_frozen_bounds_fail_new_outliers_and_text():
     assert prep.audit(pd.DataFrame({"a": [8, None]}), schema).passed
     assert not prep.audit(pd.DataFrame({"a": [9]}), schema).passed
     assert not prep.audit(pd.DataFrame({"a": ["1"]}), schema).passed
+
+
+@pytest.mark.parametrize(
+    ("rule", "last"),
+    [
+        (prep.iqr_bounds(3, heavy_tail=0.05), np.inf),
+        (prep.iqr_bounds(tail="lower"), 50),
+        (prep.iqr_bounds(max_share=0.2), 50),
+        (prep.within_bounds(1), 50),
+    ],
+)
+def test_the_largest_cell_is_in_no_output_for_sharing(rule, last, tmp_path, caplog):
+    values = [*range(1, 91), *range(10_000, 10_009), 87_654.0, last]
+    with caplog.at_level("INFO", "prepchecks"):
+        result = fixed({"a": values}, rule)
+    result.plan.save(tmp_path / "plan.json")
+    shared = [(tmp_path / "plan.json").read_text(), result.report.to_html(), caplog.text]
+    shared.append(result.schema.to_yaml())
+    assert not any(digits in text for text in shared for digits in ("87654", "87,654", "87,7"))
+    assert result.data["a"].tolist() == [*values[:-1], min(last, 90_000)]

@@ -1,4 +1,5 @@
 import re
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -7,6 +8,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import prepchecks as prep
+from tests.support.engines import cells
 from tests.support.helpers import findings, fixed, statuses
 
 
@@ -125,3 +127,27 @@ def test_the_recommended_schema_only_warns_of_placeholders_and_leaks():
 def test_replay_does_not_round_large_integers():
     plan = fixed({"a": [1, 2]}, prep.no_placeholders()).plan
     assert plan.apply(pd.DataFrame({"a": ["9007199254740993", "?"]}))["a"].iloc[0] == 2**53 + 1
+
+
+@pytest.mark.parametrize("values", [[-999], ["-999"], -999.0])
+def test_a_number_can_be_a_placeholder(values, tmp_path):
+    data = {"int": [1, -999, 2**60 + 1], "float": [0.5, -999, None], "text": ["1", "-999.0", "2"]}
+    data["unsigned"] = np.array([1, 25, 3], dtype="uint8")
+    result = fixed(data, prep.no_placeholders(values))
+    expected = {"int": [1, None, 2**60 + 1], "float": [0.5, None, None], "text": [1, None, 2]}
+    assert cells(result.data) == {**expected, "unsigned": [1, 25, 3]}
+    assert result.report.findings[0].message.endswith("; fix blanks them")
+    result.plan.save(tmp_path / "plan.json")
+    batch = pd.DataFrame({column: [Decimal("-999.00"), Decimal("2.50")] for column in data})
+    replayed = prep.Plan.load(tmp_path / "plan.json").apply(batch)
+    assert cells(replayed) == {column: [None, Decimal("2.50")] for column in data}
+
+
+def test_a_placeholder_matches_as_a_narrow_float_holds_it():
+    data = {"a": np.array([-999.9, 1, np.inf], dtype="float32")}
+    assert cells(fixed(data, prep.no_placeholders([-999.9, 1e300])).data)["a"] == [None, 1, np.inf]
+
+
+def test_placeholders_are_not_looked_for_in_times():
+    data = {"a": pd.to_datetime(["1900-01-01", "2020-01-01"])}
+    assert statuses(data, prep.no_placeholders("1900-01-01")) == {"a": "skipped"}

@@ -261,7 +261,7 @@ def test_any_dtype_gets_a_verdict_or_a_skip(name):
         (lambda: prep.top_features(0), "k must be"),
         (lambda: prep.min_relevance(method="mutual_information"), "did you mean 'mutual_info'"),
         (lambda: prep.no_multivariate_outliers(contamination=0.9), "contamination must be"),
-        (lambda: prep.no_placeholders([-999]), "texts"),
+        (lambda: prep.no_placeholders([None]), "texts"),
         (lambda: prep.max_row_nan_share(), "limit"),
         (lambda: prep.forbidden_columns(), "give the names"),
         (lambda: prep.forbidden_columns(patterns="*id"), "not a regular expression"),
