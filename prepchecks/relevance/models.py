@@ -7,13 +7,15 @@ import numpy as np
 
 from prepchecks.errors import require
 from prepchecks.parallel import each, thread_count
-from prepchecks.relevance.variables import Score, Variable, shuffled_bar
+from prepchecks.relevance.shuffling import shape_of_numbers, shuffled_trace
+from prepchecks.relevance.variables import FALSE_KEEP, Score, Variable, shuffled_bar
 from prepchecks.stats.chance import generator
 from prepchecks.stats.moments import Deviations
 from prepchecks.tables.base import Array
 
 _MOST_LEVELS = 20
 _LEAST_SHADOWS = 40
+_PIECE_CELLS = 1 << 16
 TREES = 100
 
 
@@ -58,13 +60,29 @@ def lasso_penalty(n_rows: int, n_columns: int) -> float:
     return math.sqrt(2 * math.log(2 * n_columns) / n_rows) / 4
 
 
-def _lasso(design: Array, y: Variable, seed: int) -> Array:
+def _lasso(design: Array, targets: Array) -> Array:
+    """The weights, with a row for each target."""
     linear = require("sklearn.linear_model", extra="sklearn", feature="the lasso method")
     model = linear.Lasso(
         lasso_penalty(*design.shape), fit_intercept=False, copy_X=False, max_iter=5000
     )
-    weights = np.atleast_2d(model.fit(design, np.column_stack(_encoded(y))).coef_)
-    return np.asarray(np.square(weights.reshape(-1, design.shape[1]), dtype=float).sum(axis=0))
+    return np.asarray(model.fit(design, targets.T).coef_.reshape(-1, design.shape[1]))
+
+
+def _chance_weights(columns: Array, residuals: Array, penalty: float) -> Array:
+    """The weight that each standardised column reaches when shuffled.
+
+    It is its covariance with what the model leaves unexplained, less the penalty. A few shuffled
+    copies cannot show how far that goes when an extreme value meets a rare class.
+    """
+    n_rows, alpha = columns.shape[1], FALSE_KEEP / len(columns) / len(residuals)
+    pieces = np.array_split(columns, min(len(columns), 1 + columns.size // _PIECE_CELLS))
+    shapes = np.hstack([shape_of_numbers(piece, n_rows) for piece in pieces])
+    squares = [
+        shuffled_trace(shapes, shape_of_numbers(left[None], n_rows), alpha) * left.var()
+        for left in residuals
+    ]
+    return np.asarray(np.sqrt(np.max(squares, axis=0)) - penalty)
 
 
 def model_scores(
@@ -83,8 +101,18 @@ def model_scores(
         groups.append([column[order] for column in usable[at * len(usable) // shadows]])
     owners = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
     design = np.array([column for group in groups for column in group]).T
-    weights = (_trees if method == "extra_trees" else _lasso)(design, y, seed)
-    scores = np.bincount(owners, weights, len(groups))
-    scores = scores if method == "extra_trees" else np.sqrt(scores)
+    floors = np.zeros(len(features))
+    if method == "extra_trees":
+        scores = np.bincount(owners, _trees(design, y, seed), len(groups))
+    else:
+        targets = np.array(_encoded(y))
+        weights = _lasso(design, targets)
+        squares = np.square(weights, dtype=float).sum(axis=0)
+        scores = np.sqrt(np.bincount(owners, squares, len(groups)))
+        if bars:
+            real = slice(sum(map(len, usable)))
+            residuals = targets - weights @ design.T
+            reached = _chance_weights(design.T[real], residuals, lasso_penalty(*design.shape))
+            np.maximum.at(floors, owners[real], reached)
     bar = shuffled_bar(scores[len(features) :], len(features)) if bars else 0.0
-    return [Score(score, bar) for score in scores[: len(features)].tolist()]
+    return list(map(Score, scores[: len(features)].tolist(), floors.clip(bar).tolist(), strict=True))

@@ -1,4 +1,5 @@
 import sys
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
@@ -7,6 +8,7 @@ from scipy.stats import f_oneway
 from sklearn import feature_selection as selection
 
 import prepchecks as prep
+from prepchecks.relevance import shuffling
 from prepchecks.rules.relevance import METHODS
 from tests.support.helpers import findings, fixed
 
@@ -153,3 +155,51 @@ def test_a_weak_signal_beats_shuffled_copies_and_noise_rarely_does():
         kept.append([f.column for f in prep.audit(data, schema).findings if f.status == "passed"])
     assert all(0 in columns for columns in kept)
     assert sum(len(columns) > 1 for columns in kept) <= 5
+
+
+def skewed(seed):
+    rng = np.random.default_rng(seed)
+    noise = pd.DataFrame(rng.lognormal(0, 2, (1000, 20))).add_prefix("noise")
+    return noise.assign(y=rng.random(1000) < 0.05)
+
+
+@pytest.mark.parametrize("method", ["anova", "chi2", "lasso"])
+def test_skewed_noise_and_a_rare_class_pass_in_one_table_of_twenty(method):
+    schema = prep.build_schema(prep.min_relevance(method=method), target="y")
+    reports = (prep.audit(skewed(seed), schema) for seed in range(100))
+    assert sum(any(f.status == "passed" for f in report.findings) for report in reports) <= 9
+
+
+@pytest.mark.parametrize("method", ["anova", "chi2", "lasso"])
+def test_a_signal_is_kept_among_skewed_noise(method):
+    data = skewed(0)
+    data["signal"] = np.random.default_rng(1).lognormal(data["y"] * 1.2)
+    assert list(fixed(data, prep.min_relevance(method=method), target="y").data) == ["y", "signal"]
+
+
+@pytest.mark.parametrize("order", [1, 2, 3])
+@pytest.mark.parametrize("n_rows", [4, 7])
+def test_the_moments_under_shuffling_are_those_of_every_permutation(order, n_rows):
+    def described(values):
+        if values.dtype == float:
+            centred = (values - values.mean())[:, None]
+            shape = shuffling.shape_of_numbers(centred.T, n_rows)
+        else:
+            flags = np.eye(values.max() + 1)[values][:, 1:]
+            centred, shape = flags - flags.mean(0), shuffling.shape_of_groups(np.bincount(values))
+        return shape, centred @ np.linalg.pinv(centred)
+
+    numbers = np.random.default_rng(0).lognormal(size=(2, 7))
+    groups = np.array([[0, 1, 2, 0, 0, 0, 1], [0, 1, 1, 1, 2, 3, 1]])
+    orders = np.array(list(permutations(range(n_rows))))
+    for pair in (numbers, groups, (numbers[0], groups[0])):
+        (x, a), (y, b) = (described(values[:n_rows]) for values in pair)
+        traces = (a * b[orders[:, :, None], orders[:, None]]).sum(axis=(1, 2))
+        assert shuffling.moment(x, y, order) == pytest.approx(np.mean(traces**order))
+
+
+@pytest.mark.parametrize("method", ["anova", "chi2"])
+def test_values_in_one_class_only_have_no_score(method):
+    data = {"a": [1.0, None, 2.0, None] * 10, "constant": 1.0, "y": [0, 1] * 20}
+    found = findings(data, prep.top_features(1, method), target="y")
+    assert (found["a"].status, found["constant"].observed) == ("skipped", 0)
