@@ -17,6 +17,7 @@ from prepchecks.tables.base import Array, Mask
 
 _LEAST_OVERLAP = 3
 _PARTNERS_COMPARED = 8
+_UNDEFINED = "its correlations are undefined: on the shared rows, one of each pair does not vary"
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class MaxCorrelation(Rule):
     """Fail enough columns that no pair of the rest has |r| above `limit`; the fix drops them.
 
     Attributes:
-        limit: The highest |r|, over the rows that both columns have.
+        limit: The highest |r|, below 1, over the rows that both columns have.
         method: `"pearson"`, `"spearman"` or `"kendall"`.
         min_overlap: A pair that shares fewer rows is not judged. At most half the table is asked.
         prefer: Which to keep: `"most"` columns, the `"first"` in order, those most related to
@@ -47,6 +48,11 @@ class MaxCorrelation(Rule):
 
     def check_parameters(self) -> None:
         self.require_number("limit", 0, 1)
+        if self.limit == 1:
+            self.refuse(
+                "limit must be below 1, as no |r| is above 1 and the rule could never fail; "
+                "to drop only exact linear copies, write 0.999999"
+            )
         self.require_choice("method", ("pearson", "spearman", "kendall"))
         self.require_number("min_overlap", 1, whole=True)
         if isinstance(self.prefer, str) or not isinstance(self.prefer, Iterable):
@@ -107,6 +113,7 @@ class MaxCorrelation(Rule):
         place = {label: at for at, label in enumerate(search.labels)}
         places = np.array([place[label] for label in labels])
         conflicts, left_out = search.conflicts(places), search.left_out(places).tolist()
+        unmeasured = search.unmeasured(places).tolist()
         kept = self._keep(profile, labels, focus, conflicts)
         partners = _partners(search, places, conflicts, kept)
         note, extra = sample_note(search.sampled_rows)
@@ -128,8 +135,12 @@ class MaxCorrelation(Rule):
                     r=r,
                     **extra,
                 )
-            elif left_out[at] == len(labels) - 1 > 0:
+            elif len(labels) == 1:
+                yield self.skip(label, "there is no other numeric column that varies", **extra)
+            elif left_out[at] == len(labels) - 1:
                 yield self.skip(label, f"it shares {too_few} with every other column", **extra)
+            elif unmeasured[at] == len(labels) - 1:
+                yield self.skip(label, _UNDEFINED, **extra)
             elif not scope.brief:
                 yield self.verdict(label, False, clear, limit=self.limit, **extra)
         if pairs := sum(left_out) // 2:
@@ -161,8 +172,9 @@ class MaxCorrelation(Rule):
         data = labelled(self, profile, labels)
         if isinstance(data, str):
             return ()
-        scores = score_columns(data, labels, "anova")
-        return tuple(sorted(labels, key=lambda label: -float(scores[label][0])))
+        found = score_columns(data, labels, "anova").items()
+        scores = {label: score.value for label, score in found if not isinstance(score, str)}
+        return tuple(sorted(labels, key=lambda label: -scores.get(label, 0.0)))
 
 
 def _partners(

@@ -17,6 +17,9 @@ _BLOCK_CELLS = 1 << 24
 _BLOCK_ROWS = 1 << 13  # rows in one product; its rounding error grows with this
 _GATHER_ROWS = 1 << 16
 _READ_CELLS = 1 << 17
+# Beside one huge value the squares of the others would underflow, and pass for a constant's.
+# This is far below the error that `Spread` allows for.
+_LEAST_DEVIATION = 1e-150
 
 
 class Scaled(NamedTuple):
@@ -127,6 +130,8 @@ def _gather(part: Part, columns: Sequence[Scaled], rows: range, dtype: Any) -> _
         floats = floats_of([part.columns[label].take(taken) for label in labels])
         deviations = floats - upright(centres)
         np.multiply(deviations, upright(scales), out=values[some], casting="same_kind")
+        if dtype is np.float64:
+            values[some] += np.sign(deviations, out=deviations) * _LEAST_DEVIATION
         if not np.isfinite(values[some], out=valid[some]).all():
             zero_unless(values[some], valid[some])
 

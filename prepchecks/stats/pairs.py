@@ -4,10 +4,11 @@ Cheap bounds settle most pairs. Whatever they leave open is computed exactly, so
 change the time taken and never the answer.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,11 +19,18 @@ from prepchecks.tables.base import Array, Mask, Table
 
 MAX_COLUMNS = 30_000
 Pair = tuple[int, int]
-Verdicts = tuple[Mask, Mask]  # surely not above the limit, surely above it
 
-_OPEN, _BELOW, _ABOVE, _LEFT_OUT = range(4)
+_OPEN, _BELOW, _ABOVE, _LEFT_OUT, _UNDEFINED = range(5)
 _ON_THE_LIMIT = 1e-12  # rounding must not fail a pair that is exactly on the limit
 _STRIP_CELLS = 1 << 16
+
+
+class Verdicts(NamedTuple):
+    """The pairs that are surely not above the limit, surely above it, and surely without an r."""
+
+    below: Mask
+    above: Mask
+    undefined: Mask | None = None
 
 
 class PairSearch(ABC):
@@ -48,7 +56,7 @@ class PairSearch(ABC):
 
     @abstractmethod
     def _exact(self, pairs: Sequence[Pair]) -> list[tuple[int, float]]:
-        """Each pair's shared rows and its r, which is 0 where it is undefined."""
+        """Each pair's shared rows and its r, which is NaN where it is undefined."""
 
     def conflicts(self, places: Array) -> Mask:
         """For these columns, the symmetric matrix of the pairs above the limit."""
@@ -57,6 +65,10 @@ class PairSearch(ABC):
     def left_out(self, places: Array) -> Array:
         """For each of these columns, its pairs with too few shared rows."""
         return np.asarray(np.count_nonzero(self._among(places) == _LEFT_OUT, axis=1))
+
+    def unmeasured(self, places: Array) -> Array:
+        """For each of these columns, its pairs that are left out or have no r on their rows."""
+        return np.asarray(np.count_nonzero(self._among(places) >= _LEFT_OUT, axis=1))
 
     def correlations(self, pairs: Sequence[Pair]) -> list[float]:
         """The exact r of these pairs, rounded past the digits that summation order can touch."""
@@ -84,10 +96,12 @@ class PairSearch(ABC):
 
     def _compute(self, pairs: Sequence[Pair]) -> None:
         for pair, (n, r) in zip(pairs, self._exact(pairs) if pairs else (), strict=True):
-            self._known[pair] = r
+            self._known[pair] = 0.0 if math.isnan(r) else r
             self._settle(pair, abs(r) > self.limit)
             if n < self.overlap:
                 self._state[pair] = self._state[pair[::-1]] = _LEFT_OUT
+            elif math.isnan(r):
+                self._state[pair] = self._state[pair[::-1]] = _UNDEFINED
 
     def _screen(
         self,
@@ -135,9 +149,11 @@ class PairSearch(ABC):
         strip: slice,
     ) -> None:
         sums = sums.rows(strip)
-        below, above = decide(sums, left[strip], right)
+        below, above, undefined = decide(sums, left[strip], right)
         enough = sums.n >= self.overlap
         verdict = (below & enough).view(np.int8) + (above & ~below & enough) * np.int8(_ABOVE)
+        if undefined is not None:
+            verdict[undefined & enough] = _UNDEFINED
         if all_rows:
             verdict += ~enough * np.int8(_LEFT_OUT)
         state[strip] += verdict * (state[strip] == _OPEN)

@@ -81,15 +81,14 @@ class PearsonSearch(PairSearch):
         shared = spread.xy + spread.xy_error
         x, y = spread.x - spread.x_error - shared, spread.y - spread.y_error - shared
         below = (np.minimum(x, y) >= 0) & (x + y > 2 * (1 - self.limit) + 1e-5)
-        return below & self._trusted(left, right), np.zeros_like(below)
+        return Verdicts(below & self._trusted(left, right), np.zeros_like(below))
 
     def _decide(self, dtype: Any, sums: Sums, left: Array, right: Array) -> Verdicts:
         low, high = Spread.of(sums, dtype).correlation_range()
-        below = high < self.limit
+        trusted, undefined = self._trusted(left, right), None
         if dtype is np.float64:  # all at the centre on the shared rows, as in sparse flags
-            below |= (sums.xx == 0) | (sums.yy == 0)
-        trusted = self._trusted(left, right)
-        return below & trusted, (low > self.limit) & trusted
+            undefined = ((sums.xx == 0) | (sums.yy == 0)) & trusted
+        return Verdicts((high < self.limit) & trusted, (low > self.limit) & trusted, undefined)
 
     def _trusted(self, left: Array, right: Array) -> Array:
         return np.asarray(self._scalable[left, None] & self._scalable[right])
@@ -97,7 +96,7 @@ class PearsonSearch(PairSearch):
     def _exact(self, pairs: Sequence[Pair]) -> list[tuple[int, float]]:
         named = [(self.labels[a], self.labels[b]) for a, b in pairs]
         merged = self._table.reduce(partial(_summarise, named), _merge)
-        return [(pair.x.n, pair.r) for pair in merged]
+        return [(x.n, r if x.norm and y.norm else np.nan) for x, y, r in merged]
 
 
 def _summarise(pairs: Sequence[tuple[Label, Label]], part: Part) -> list[PairMoments]:

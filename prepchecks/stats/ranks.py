@@ -68,7 +68,7 @@ class _RankSearch(PairSearch):
         def one(pair: Pair) -> tuple[int, float]:
             x, y = (self._ranked[at].codes for at in pair)
             shared = (np.minimum(x, y) > 0).nonzero()[0]
-            r = self._coefficient(x[shared], y[shared]) if len(shared) > 1 else 0.0
+            r = self._coefficient(x[shared], y[shared]) if len(shared) > 1 else math.nan
             return len(shared), r
 
         return each(one, pairs, rows=self._n_rows)
@@ -100,13 +100,13 @@ class SpearmanSearch(_RankSearch):
             turn += np.where(moved < 1, np.arcsin(moved), np.pi)
         angle = math.acos(min(self.limit, 1.0))
         below = np.arccos(np.minimum(high, 1)) - turn > angle + 1e-9
-        return below, np.arccos(np.minimum(low, 1)) + turn < angle - 1e-9
+        return Verdicts(below, np.arccos(np.minimum(low, 1)) + turn < angle - 1e-9)
 
     def _coefficient(self, x: Array, y: Array) -> float:
         # Ranks have a known mean and no gaps, so `PairMoments` would do needless work.
         a, b = (_midranks(codes)[None] - len(codes) / 2 for codes in (x, y))
         squares = dots(a, a).item() * dots(b, b).item()
-        return dots(a, b).item() / math.sqrt(squares) if squares else 0.0
+        return dots(a, b).item() / math.sqrt(squares) if squares else math.nan
 
 
 class KendallSearch(_RankSearch):
@@ -135,7 +135,7 @@ class KendallSearch(_RankSearch):
         total = n * (n - 1) / 2
         high = 1 - 2 * np.minimum(concordant, discordant) / total
         low = 2 * np.maximum(concordant, discordant) / total - 1
-        return high < self.limit - 1e-9, low > self.limit + 1e-9
+        return Verdicts(high < self.limit - 1e-9, low > self.limit + 1e-9)
 
     def _coarse(self, pair: Pair) -> bool | None:
         size = _BINS + 1
@@ -145,10 +145,10 @@ class KendallSearch(_RankSearch):
         concordant = (table[1:, 1:] * earlier[:, :-1]).sum(dtype=float)
         discordant = (table[1:] * (earlier[:, -1:] - earlier)).sum(dtype=float)
         n = table.sum(dtype=float)
-        below, above = self._verdicts(n, concordant, discordant)
+        below, above, _ = self._verdicts(n, concordant, discordant)
         return bool(above) if n >= self.overlap and (below or above) else None
 
     def _coefficient(self, x: Array, y: Array) -> float:
         if x.min() == x.max() or y.min() == y.max():
-            return 0.0
-        return float(kendalltau(x, y, method="asymptotic").statistic) if len(x) > 2 else 0.0
+            return math.nan
+        return float(kendalltau(x, y, method="asymptotic").statistic) if len(x) > 2 else math.nan

@@ -43,8 +43,39 @@ def test_ties_go_to_fewer_gaps_and_the_partner_is_named():
 
 @pytest.mark.parametrize("method", METHODS)
 def test_a_correlation_on_the_limit_passes(method):
-    data = {"a": np.arange(50) * 0.1, "b": np.arange(50) * 0.3}
-    assert fixed(data, prep.max_correlation(1, method)).plan.dropped == {}
+    data = pd.DataFrame({"a": A, "b": np.where(np.arange(40) < 8, -A, A)}) * [0.1, 0.3]
+    assert data.corr(method).loc["a", "b"] == pytest.approx(0.6)
+    assert fixed(data, prep.max_correlation(0.6, method)).plan.dropped == {}
+
+
+def test_a_limit_of_one_is_refused_with_advice_that_works():
+    with pytest.raises(prep.PrepchecksError, match=r"could never fail.*write 0\.999999"):
+        prep.max_correlation(1.0)
+    data = {"a": A * 0.1, "b": A * 0.3, "c": A + C / 100}
+    assert list(fixed(data, prep.max_correlation(0.999999)).plan.dropped) == ["b"]
+
+
+@pytest.mark.parametrize(("huge", "unit"), [(1e200, 1), (-1e280, 1e-60), (1, 1e-200)])
+def test_a_huge_value_in_a_row_that_the_partner_lacks(huge, unit):
+    data = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 12)) * unit).add_prefix("x")
+    data["twin"] = data["x0"] / unit
+    data.loc[0, ["x0", "twin"]] = huge, np.nan
+    failed = [f for f in findings(data, prep.max_correlation()).values() if f.status == "failed"]
+    assert [(f.column, f.observed) for f in failed] == [("twin", 1)]
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("n_others", [1, 12])
+def test_a_column_with_no_correlation_to_measure_is_skipped(method, n_others):
+    others = pd.DataFrame(np.random.default_rng(0).normal(size=(100, n_others))).add_prefix("x")
+    data = others[:90].reindex(range(100)).assign(flag=np.arange(100) >= 95)
+    assert data.corr(method)["flag"].drop("flag").isna().all()
+    found = statuses(data, prep.max_correlation(method=method))
+    assert (found["flag"], found["x0"]) == ("skipped", "passed" if n_others > 1 else "skipped")
+
+
+def test_the_only_numeric_column_is_skipped():
+    assert statuses({"a": A, "b": C.astype(str)}, prep.max_correlation())["a"] == "skipped"
 
 
 def test_tiny_overlaps_are_left_out_and_counted():
@@ -76,7 +107,8 @@ def test_on_a_column_it_compares_with_all_others_and_drops_only_that_one():
     assert prep.fix(pd.DataFrame(CHAIN), schema).plan.dropped == {"a": "max_correlation"}
     both = pa.DataFrameSchema({name: pa.Column(int, prep.max_correlation()) for name in "ab"})
     result = prep.fix(pd.DataFrame({"a": A, "b": A}), both)
-    assert list(result.schema.validate(result.data)) == ["a"]
+    with pytest.warns(prep.SkippedColumnWarning, match="no other numeric column"):
+        assert list(result.schema.validate(result.data)) == ["a"]
 
 
 def test_too_many_columns_are_refused(monkeypatch):
