@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,23 +10,50 @@ from prepchecks.findings import Finding, percent
 from prepchecks.labels import Label, show
 from prepchecks.parallel import each
 from prepchecks.profile import Profile
+from prepchecks.relevance.copies import first_copies
 from prepchecks.relevance.leakage import (
+    LEAST_ROWS,
+    Cells,
+    Mark,
     Prediction,
     choose_rows,
+    count_marks,
     counts_rows,
+    find_marks,
     predict_classes,
     predict_ranks,
+    separation,
 )
 from prepchecks.relevance.variables import Variable
-from prepchecks.rules.base import Rule, Scope, sample_note
+from prepchecks.rules.base import UNCOUNTABLE, Rule, Scope, sample_note
 from prepchecks.rules.targets import Labelled, TargetRule, labelled
 from prepchecks.stats.classes import Classes
 from prepchecks.stats.significance import class_p_values
-from prepchecks.tables.base import Kind
+from prepchecks.tables.base import Array, Column, Kind
 
 _CHANCE = 1e-3
 _BLOCK_CELLS = 1 << 15
-_LEAST_ROWS = 10
+_RUNNING_NUMBER = (
+    "it is a running number that follows the target, so a leak cannot be told from the order in "
+    "which the rows were collected; keep it away from a model"
+)
+
+
+class _Clue(NamedTuple):
+    """How well a column predicts; if for one class only, `by` what, and that class's name."""
+
+    score: float
+    chance: float
+    by: str | None = None
+    marked_class: str | None = None
+
+
+def _one_class(hits: Array, sizes: Array, level: int) -> Prediction:
+    """How well a trait, which `hits` rows of each class have, tells one class from the rest."""
+    hits, sizes = (np.array([a[level], a.sum() - a[level]]) for a in (hits, sizes))
+    return Prediction(
+        float(separation(hits, sizes)[0]), float(class_p_values(hits[None], sizes)[0])
+    )
 
 
 @dataclass(frozen=True)
@@ -54,83 +82,112 @@ class NoTargetLeakage(TargetRule):
         return None
 
     def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
-        data = labelled(self, profile, scope.columns, seed=self.seed)
+        protected = set(self.protected)  # copies are told by all features, judged or not
+        features = [label for label in profile.table.columns if label not in protected]
+        data = labelled(self, profile, features, seed=self.seed)
         if isinstance(data, str):
             yield from self.skip_all(scope, data)
             return
-        by_values = self._by_values(data, scope.columns, profile.n_rows)
-        if by_values is None:
-            yield from self.skip_all(scope, "there are too few labelled rows to hold any out")
-            return
+        by_values = self._by_values(data, scope.columns, features, profile.n_rows)
         by_gaps = self._by_gaps(profile, scope.columns, data.classes) if data.classes else {}
         measure = "balanced accuracy" if data.classes else "R²"
         note, extra = sample_note(data.sampled_rows)
         for label in scope.columns:
-            found, how = by_values[label], f"predicts {show(self.target)}{note}"
-            gaps, marked = by_gaps.get(label, (Prediction(0.0), None))
-            if self._leaks(gaps) and gaps.score >= found.score * self._leaks(found):
-                found, how = gaps, f"its gaps mark class {show(marked)}"
+            found, gaps = by_values[label], by_gaps.get(label)
+            if gaps and (isinstance(found, str) or gaps.score >= found.score * self._leaks(found)):
+                found = gaps
+            if isinstance(found, str):
+                yield self.skip(label, found)
+                continue
+            how, evidence = f"predicts {show(self.target)}", extra
+            if found.by:
+                how = f"its {found.by} mark class {found.marked_class}"
+                evidence = {**extra, "marked_class": found.marked_class}
             score = round(found.score, 10)
-            text = f"{how} with {measure} {percent(score)}, limit {percent(self.limit)}"
+            text = f"{how}{'' if found is gaps else note} with {measure} {percent(score)}"
+            text += f", limit {percent(self.limit)}"
             if score > self.limit and not self._leaks(found):
                 text += ", but with so few rows in a class that could be chance"
             yield self.verdict(
-                label, self._leaks(found), text, observed=score, limit=self.limit, **extra
+                label, self._leaks(found), text, observed=score, limit=self.limit, **evidence
             )
 
-    def _leaks(self, found: Prediction) -> bool:
+    def _leaks(self, found: _Clue) -> bool:
         return round(found.score, 10) > self.limit and found.chance < _CHANCE
 
     def _by_values(
-        self, data: Labelled, labels: list[Label], n_rows: int
-    ) -> dict[Label, Prediction] | None:
-        rows = choose_rows(data.y, self.seed)
-        part, values = data.part.select(rows), data.y.values[rows]
-        if len(rows) < _LEAST_ROWS or values.min() == values.max():
-            return None
-        _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
-        y, ranks = (
-            Variable(places, len(counts)),
-            (counts.cumsum() - counts / 2)[places] - len(rows) / 2,
+        self, data: Labelled, labels: list[Label], features: list[Label], n_rows: int
+    ) -> dict[Label, _Clue | str]:
+        """What each column's values give away, or the reason why that cannot be measured."""
+        columns = data.part.columns
+        chosen = choose_rows(data.y, self.seed)
+        originals = first_copies((columns[c].take(chosen) for c in features), data.y.values[chosen])
+        rows = chosen[originals]
+        if data.classes:  # the only row of a class cannot be predicted from others
+            rows = rows[np.bincount(data.y.values[rows])[data.y.values[rows]] > 1]
+        levels, places, counts = np.unique(
+            data.y.values[rows], return_inverse=True, return_counts=True
         )
+        if len(rows) < LEAST_ROWS or len(levels) < 2:
+            return dict.fromkeys(labels, "there are too few labelled rows to hold any out")
+        y = Variable(places, len(levels))
+        ranks = (counts.cumsum() - counts / 2)[places] - len(rows) / 2
 
-        target = y if data.classes else Variable(values)
+        def predict(some: Sequence[Label]) -> list[_Clue]:
+            cells = Cells([columns[label].take(rows).stored() for label in some])
+            if not data.classes:
+                return [_Clue(*found) for found in predict_ranks(cells, ranks)]
+            clues = [_Clue(*found) for found in predict_classes(cells, y)]
+            for at, marks in enumerate(find_marks(cells, y, self.limit)):
+                if marks and not self._leaks(clues[at]):
+                    marks = [Mark(int(rows[row]), int(levels[level])) for row, level in marks]
+                    clues[at] = self._by_marks(data, columns[some[at]], marks) or clues[at]
+            return clues
 
-        def predict(some: Sequence[Label]) -> dict[Label, Prediction]:
-            found, columns = dict.fromkeys(some, Prediction(0.0)), {}
-            for label in some:
-                if (column := part.columns[label]).kind is Kind.NESTED:
-                    continue
-                if not counts_rows(column := column.stored(), n_rows, target):
-                    columns[label] = column
-                elif data.classes:
-                    found[label] = Prediction(1 / y.levels)
-            if chosen := list(columns.values()):
-                scores = (
-                    predict_classes(chosen, y) if data.classes else predict_ranks(chosen, ranks)
-                )
-                found.update(zip(columns, scores, strict=True))
-            return found
-
+        usable = [label for label in labels if columns[label].kind is not Kind.NESTED]
         size = max(1, _BLOCK_CELLS // len(rows))
-        groups = [labels[at : at + size] for at in range(0, len(labels), size)]
-        found = each(predict, groups, rows=size * len(rows))
-        return {label: one for group in found for label, one in group.items()}
+        groups = [usable[at : at + size] for at in range(0, len(usable), size)]
+        clues = [clue for group in each(predict, groups, rows=size * len(rows)) for clue in group]
+        found: dict[Label, _Clue | str] = dict.fromkeys(labels, UNCOUNTABLE)
+        found.update(zip(usable, clues, strict=True))
+        suspects = [c for c, clue in zip(usable, clues, strict=True) if self._leaks(clue)]
+        part, target = data.part, data.y
+        if suspects and not originals.all():  # a running number is copied with its row
+            distinct = first_copies((columns[label] for label in features), target.values)
+            part, target = part.select(distinct.nonzero()[0]), target.where(distinct)
+        for label in suspects:
+            if counts_rows(part.columns[label], n_rows, target):
+                found[label] = _RUNNING_NUMBER
+        return found
+
+    def _by_marks(self, data: Labelled, column: Column, marks: list[Mark]) -> _Clue | None:
+        """The first mark that holds in all the rows, and points to hardly any of another class.
+
+        Balanced accuracy alone would blame a flag that a rare class shares with many other rows.
+        """
+        counts, sizes = count_marks(column, [mark.row for mark in marks], data.y)
+        for hits, (_, level) in zip(counts, marks, strict=True):
+            lacks_it = hits[level] / sizes[level] < hits.sum() / sizes.sum()
+            marked = sizes - hits if lacks_it else hits
+            score, chance = _one_class(hits, sizes, level)
+            clue = _Clue(score, chance * len(sizes), "values", show(data.names[level]))
+            if self._leaks(clue) and marked[level] > self.limit * marked.sum():
+                return clue
+        return None
 
     def _by_gaps(
         self, profile: Profile, labels: list[Label], classes: Classes
-    ) -> dict[Label, tuple[Prediction, object]]:
-        """How well a gap tells one class from all the others. This fits nothing."""
+    ) -> dict[Label, _Clue]:
+        """The columns in which a gap tells one class from all the others. This fits nothing."""
         gaps, sizes = profile.class_gaps(labels, self.target, classes), np.array(classes.sizes)
-        elsewhere = (gaps.sum(axis=1, keepdims=True) - gaps) / (sizes.sum() - sizes)
-        scores = (1 + np.abs(gaps / sizes - elsewhere)) / 2
+        scores = separation(gaps, sizes)
         if len(sizes) == 2:  # both classes score the same: name the one that has the gaps
-            scores *= gaps / sizes >= elsewhere
+            scores *= gaps / sizes >= (gaps / sizes)[:, ::-1]
         found = {}
         for at in (scores.max(axis=1) > self.limit).nonzero()[0]:
-            marked = int(scores[at].argmax())
-            inside = np.array([[gaps[at, marked], gaps[at].sum() - gaps[at, marked]]])
-            chance = class_p_values(inside, np.array([sizes[marked], sizes.sum() - sizes[marked]]))
-            prediction = Prediction(float(scores[at, marked]), float(chance[0]) * len(sizes) / 2)
-            found[labels[at]] = prediction, classes.labels[marked]
+            level = int(scores[at].argmax())
+            score, chance = _one_class(gaps[at], sizes, level)
+            clue = _Clue(score, chance * len(sizes) / 2, "gaps", show(classes.labels[level]))
+            if self._leaks(clue):
+                found[labels[at]] = clue
         return found

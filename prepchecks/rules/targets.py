@@ -16,12 +16,17 @@ from prepchecks.tables.base import Kind, Part
 
 
 class Labelled(NamedTuple):
-    """The labelled rows in memory, and their target."""
+    """The labelled rows in memory, and their target.
+
+    Attributes:
+        names: The class of each level of `y`. A sample may lack some of the `classes`.
+    """
 
     part: Part
     y: Variable
     classes: Classes | None
     sampled_rows: int | None
+    names: Sequence[Any] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,5 +94,9 @@ def labelled(
         part, values = part.select(rows.nonzero()[0]), values[rows]
     if not len(values) or values.min() == values.max():
         return f"the target {show(rule.target)} does not vary"
-    y = Variable.from_codes(values) if classes else Variable(values)
-    return Labelled(part, y, classes, sampled_rows)
+    if not classes:
+        return Labelled(part, Variable(values), None, sampled_rows)
+    y, names = Variable.from_codes(values), classes.labels
+    if y.levels < len(names):
+        names = tuple(names[at] for at in np.bincount(values).nonzero()[0])
+    return Labelled(part, y, classes, sampled_rows, names)
