@@ -115,4 +115,6 @@ def model_scores(
             reached = _chance_weights(design.T[real], residuals, lasso_penalty(*design.shape))
             np.maximum.at(floors, owners[real], reached)
     bar = shuffled_bar(scores[len(features) :], len(features)) if bars else 0.0
-    return list(map(Score, scores[: len(features)].tolist(), floors.clip(bar).tolist(), strict=True))
+    return list(
+        map(Score, scores[: len(features)].tolist(), floors.clip(bar).tolist(), strict=True)
+    )

@@ -98,5 +98,5 @@ def labelled(
         return Labelled(part, Variable(values), None, sampled_rows)
     y, names = Variable.from_codes(values), classes.labels
     if y.levels < len(names):
-        names = tuple(names[at] for at in np.bincount(values).nonzero()[0])
+        names = tuple(names[at] for at in np.unique(values).tolist())
     return Labelled(part, y, classes, sampled_rows, names)
