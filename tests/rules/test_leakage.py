@@ -73,7 +73,7 @@ def test_amounts_sorted_by_size_are_no_running_number():
 
 
 def test_a_million_amounts_that_a_sample_shows_once_each():
-    amount = np.random.default_rng(3).integers(0, 1_900_000, 1_000_000)
+    amount = np.random.default_rng(9).integers(0, 1_900_000, 1_000_000)
     assert leaks({"amount": amount, "y": amount > np.median(amount)}) == ["amount"]
 
 
