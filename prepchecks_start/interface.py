@@ -68,6 +68,7 @@ _reading = _together(
     option("--skip-rows", type=_COUNT, metavar="N", help="Lines to leave out above the table."),
     option("--skip-footer", type=_COUNT, metavar="N", help="Lines to leave out below the table."),
     option("--keep-empty-rows", is_flag=True, help="Read a row of empty cells as a row of gaps."),
+    option("--pad-rows", is_flag=True, help="Fill up short rows with gaps at the end."),
     option("--sheet", metavar="NAME", help="The sheet of a workbook."),
 )
 

@@ -3,11 +3,8 @@
 import re
 from collections.abc import Collection
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-
-from prepchecks.tables.base import Array
 
 type Cells = pa.ChunkedArray
 TEXT_WEIGHT = 8
@@ -46,21 +43,12 @@ def all_match(cells: Cells, pattern: str) -> bool:
     )
 
 
-def characters(cells: pa.StringArray) -> tuple[pa.Buffer, Array]:
-    """The cells' bytes end to end, as Arrow holds them, and the edges between the cells."""
-    _, offsets, content = cells.buffers()
-    edges = np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset)
-    start = int(edges[0])
-    text = content.slice(start, edges[-1] - start) if content else pa.py_buffer(b"")
-    return text, edges - start if start else edges
+def matching(cells: Cells, pattern: str) -> Cells:
+    """The cells in which the pattern is found."""
+    return cells.filter(pc.match_substring_regex(cells, pattern))
 
 
-def first_true(mask: Cells) -> int:
-    """The first position where the mask is true, or -1."""
-    return int(pc.index(mask, True).as_py())
-
-
-def quote_cell(cells: Cells, row: int) -> str:
-    """A cell and its place, for a message."""
-    value = cells[row].as_py()
-    return f"{value if len(value) <= 40 else value[:40] + '...'!r} in row {row + 1:,}"
+def quote_cell(cells: Cells, word: pa.StringScalar) -> str:
+    """A word and its first place among the cells, for a message."""
+    text, row = word.as_py(), pc.index(cells, word).as_py()
+    return f"{text if len(text) <= 40 else text[:40] + '...'!r} in row {row + 1:,}"

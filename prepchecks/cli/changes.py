@@ -25,7 +25,7 @@ def changed_cells(before: pd.Series[Any], after: pd.Series[Any]) -> Mask:
     old, new = PandasColumn.of(before), PandasColumn.of(after)
     old_gaps, new_gaps = old.missing(), new.missing()
     if old.kind is Kind.TEXT and new.kind in (Kind.INTEGER, Kind.FLOAT):
-        numbers = survey(as_arrow(before).cast(pa.string())).under(".").numbers(".", floats=True)
+        numbers = survey(as_arrow(before).cast(pa.string())).under(".").floats
         differs = np.asarray(numbers) != new.floats()
     elif old.kind.numeric and new.kind.numeric:
         differs = old.numbers() != new.numbers()

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
@@ -36,13 +37,13 @@ class Dialect:
     quote: str | None = '"'
     newline: str = "\n"
     encoding: str = "utf-8"
-    decimal: str = "."
 
 
 @dataclass(frozen=True)
 class _Record:
     line: int
     start: int
+    end: int
     cells: list[str]
 
     @property
@@ -58,25 +59,32 @@ def read_grid(
     content = _without_footer(_as_utf8(content, encoding), options.skip_footer or 0)
     skipped = list(islice(_LINE.finditer(content), options.skip_rows or 0))
     content = content[skipped[-1].end() if skipped else 0 :]
-    first_line = _LINE.match(content)
-    if first_line is None or content.isspace():
+    if not content or content.isspace():
         raise PrepchecksError("it is empty; check the step that produced it")
     dialect = Dialect(
         _delimiter(content, options.delimiter),
         None if options.quote == "none" else _character("--quote", options.quote or '"'),
-        "\r\n" if first_line[0].endswith(b"\r\n") else "\n",
-        encoding,
+        encoding=encoding,
     )
     if dialect.delimiter == dialect.quote:
         raise PrepchecksError("the delimiter and the quote are the same; change one of them")
-    csv.field_size_limit(_BLOCK_BYTES)
+    csv.field_size_limit(2**31 - 1)  # or a long cell would pass for a broken quote
     if options.delimiter is None:
         _refuse_rival_delimiter(content, dialect)
     top = _first_row(_records(content, dialect, len(skipped)), options, note)
+    if ending := re.search(rb"\r\n?\Z", content[top.start : top.end]):
+        dialect = replace(dialect, newline=ending[0].decode())
     content, above = content[top.start :], top.line - 1
     if options.delimiter is None and top.start:
         _refuse_rival_delimiter(content, dialect)
-    return _parse(_checked_quotes(content, dialect, above), dialect, len(top.cells), above), dialect
+    content, width = _checked_quotes(content, dialect, above), len(top.cells)
+    try:
+        grid = _parse(content, dialect, width, pad=False)
+    except pa.ArrowInvalid:
+        content = content.rstrip(b"\x1a\r\n")
+        width = _padded_width(_records(content, dialect, above), options, note)
+        grid = _parse(content, dialect, width, pad=True)
+    return grid, dialect
 
 
 def _as_utf8(content: bytes, encoding: str) -> bytes:
@@ -146,7 +154,7 @@ def _records(
     line, start = above + 1, 0
     try:
         for cells in reader:
-            yield _Record(line, start, cells)
+            yield _Record(line, start, end, cells)
             line, start = above + reader.line_num + 1, end
     except csv.Error:
         raise _broken_quote(f"line {line:,}") from None
@@ -166,11 +174,7 @@ def _first_row(
     rows = list(islice((record for record in records if record.filled), _MOST_TITLE_LINES))
     if not rows:
         raise PrepchecksError("all of its cells are empty; check the step that produced it")
-    if (
-        options.skip_rows is not None
-        or options.header_rows is not None
-        or not options.header_height
-    ):
+    if (options.skip_rows, options.header_rows) != (None, None) or not options.header_height:
         return rows[0]
     top = next((row for row in rows if len(row.filled) > 1), rows[0])
     # ",name" is no title: it is the header that pandas and R write above an index and one column.
@@ -223,41 +227,57 @@ def _checked_quotes(content: bytes, dialect: Dialect, above: int) -> bytes:
     raise _broken_quote("a line")
 
 
-def _parse(content: bytes, dialect: Dialect, width: int, above: int) -> pa.Table:
+def _padded_width(
+    records: Iterator[_Record], options: ReadOptions, note: Callable[[str], None]
+) -> int:
+    """The width to give rows of uneven length, if no cell can have slipped into another column."""
+    rows = []
+    for row in records:
+        if row.end - row.start > _BLOCK_BYTES:
+            raise PrepchecksError(f"line {row.line:,} is over the limit of 8 MB a row; use Parquet")
+        if filled := row.filled:
+            rows.append((row.line, len(row.cells), filled[-1] + 1))
+    lines, lengths, used = np.array(rows).T
+    width, body = lengths[0], slice(max(options.header_height, 1), None)
+    odd = np.flatnonzero(lengths != width)
+    if used.max() <= width and lengths.min() >= width and len(set(lengths[body])) <= 1:
+        return int(lengths.max())  # the data rows all end in a separator that the header lacks
+    # Of a row that a line break has cut in two, one part has no more than half of the cells.
+    nearly_whole = lengths.min() >= min(width - 1, (width + 3) // 2) and lengths.max() == width
+    is_footer = lengths[odd[0] :].max() == 1
+    fits_header = lengths[body].max(initial=0) >= used[0]
+    if not (options.pad_rows or (len(odd) > 1 and nearly_whole and fits_header and not is_footer)):
+        raise PrepchecksError(
+            f"line {lines[odd[0]]:,} has {counted(lengths[odd[0]], 'cell')}, but line {lines[0]} "
+            f"has {width:,}; if it is cut off or broken, correct it; if it is not part of the "
+            "table, pass --skip-rows N or --skip-footer N; if rows only leave out empty last "
+            "cells, pass --pad-rows; or name another --delimiter or --quote"
+        )
+    note(f"filled up {counted(sum(lengths < lengths.max()), 'short row')} with gaps at the end")
+    return int(lengths.max())
+
+
+def _parse(content: bytes, dialect: Dialect, width: int, *, pad: bool) -> pa.Table:
     names = [str(at) for at in range(width)]
     blank = f" \t\x1a{dialect.delimiter}"
-
-    def uneven(row: pyarrow.csv.InvalidRow) -> str:
-        return "error" if row.text.strip(blank) else "skip"
-
-    try:
-        grid = pyarrow.csv.read_csv(
-            # In a table of one column, an empty line between two rows is a gap.
-            pa.py_buffer(content if width > 1 else content.rstrip(b"\r\n") + b"\n"),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES),
-            pyarrow.csv.ParseOptions(
-                delimiter=dialect.delimiter,
-                quote_char=dialect.quote or False,
-                newlines_in_values=dialect.quote is not None and dialect.quote.encode() in content,
-                ignore_empty_lines=width > 1,
-                invalid_row_handler=uneven,
-            ),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()),
-                null_values=[""],
-                strings_can_be_null=True,
-                check_utf8=False,
-            ),
-        )
-    except pa.ArrowInvalid as error:
-        rows = _records(content, dialect, above)
-        odd = next((row for row in rows if row.filled and len(row.cells) != width), None)
-        if odd is None:
-            raise PrepchecksError(f"a row is over the limit of 8 MB ({error})") from error
-        raise PrepchecksError(
-            f"line {odd.line:,} has {counted(len(odd.cells), 'cell')}, but line {above + 1} has "
-            f"{width:,}; correct that line, leave out lines that are not part of the table with "
-            "--skip-rows N or --skip-footer N, or name another --delimiter or --quote"
-        ) from error
+    grid = pyarrow.csv.read_csv(
+        # In a table of one column, an empty line between two rows is a gap.
+        pa.py_buffer(content if width > 1 else content.rstrip(b"\r\n") + b"\n"),
+        pyarrow.csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES),
+        pyarrow.csv.ParseOptions(
+            delimiter=dialect.delimiter,
+            quote_char=dialect.quote or False,
+            newlines_in_values=dialect.quote is not None and dialect.quote.encode() in content,
+            ignore_empty_lines=width > 1,
+            invalid_row_handler=lambda row: "error" if row.text.strip(blank) else "skip",
+            pad_short_rows=pad,
+        ),
+        pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()),
+            null_values=[""],
+            strings_can_be_null=True,
+            check_utf8=False,
+        ),
+    )
     # A block holds few rows of a wide file, and every later step pays for each piece of a column.
     return grid.combine_chunks() if width > 200 else grid

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from prepchecks.cli.cells import Cells, among, first_true, trimmed
+from prepchecks.cli.cells import Cells, among, quote_cell, trimmed
 from prepchecks.cli.numbers import GAP_WORDS, Survey, looks_like_number
 from prepchecks.cli.options import ReadOptions, split_names
 from prepchecks.errors import PrepchecksError
@@ -53,11 +53,9 @@ def name_columns(grid: pa.Table, options: ReadOptions, note: Callable[[str], Non
     elif height and options.header_rows is None:
         _refuse_data_as_header([heading.strip() for heading in headings])
     kept = [at for at, name in enumerate(headings) if name.strip() or not _is_empty(columns[at])]
-    if unnamed := [at + 1 for at in kept if at and not headings[at].strip()]:
-        raise PrepchecksError(
-            f"the header has no name for column {show_some(unnamed)}; if the names are in a later "
-            "line, pass --skip-rows N, or else give them with --names A,B,C --header-rows 1"
-        )
+    if unnamed := {at: f"column_{at + 1}" for at in kept if at and not headings[at].strip()}:
+        headings = [unnamed.get(at, heading) for at, heading in enumerate(headings)]
+        note(f"named by position, as the header is blank there: {show_some([*unnamed.values()])}")
     names = [headings[at].strip() or _INDEX for at in kept]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise PrepchecksError(
@@ -127,17 +125,14 @@ def refuse_doubtful_top(names: Sequence[str], surveys: Sequence[Survey], height:
     )
     if height and not headed:  # with no word above numbers, only a name that is also a value tells
         for name, survey in zip(names, surveys, strict=True):
-            if (row := first_true(among(survey.words, [name]))) >= 0:
-                raise PrepchecksError(
-                    f"{name!r} is both in the first row and, below it, in row {row + 1:,}; "
-                    + _NO_HEADER
-                )
+            if pc.any(among(survey.words, [name])).as_py():
+                cell = quote_cell(survey.words, pa.scalar(name))
+                raise PrepchecksError(f"a name recurs below the first row, {cell}; {_NO_HEADER}")
     if not numeric or any(survey.figures[0].is_valid for survey in numeric):
         return
     for survey in numeric:
         word = survey.words[0].as_py()
-        is_label = survey.strays is not None and survey.strays[0].as_py()
-        if is_label and pc.sum(among(survey.words, [word])).as_py() == 1:
+        if pc.sum(among(survey.strays, [word])).as_py() == 1:
             raise PrepchecksError(
                 f"the first row of data has {word!r} above a column of numbers, and no number; if "
                 "it is the header under a title, pass --skip-rows with the lines above it; if it "

@@ -25,6 +25,7 @@ class ReadOptions:
     skip_rows: int | None = None
     skip_footer: int | None = None
     keep_empty_rows: bool = False
+    pad_rows: bool = False
     sheet: str | None = None
 
     def __post_init__(self) -> None:

@@ -9,7 +9,6 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
-lazy import pyarrow.parquet
 
 from prepchecks.cli import formats
 from prepchecks.cli.cells import TEXT_WEIGHT, Cells
@@ -25,6 +24,7 @@ from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label
 from prepchecks.parallel import each
 lazy from prepchecks.cli.folder import Folder
+lazy from prepchecks.cli.parquet import index_fields, int96_unit, read_table
 lazy from prepchecks.cli.workbook import sheet_as_csv
 
 Note = Callable[[str], None]
@@ -104,20 +104,18 @@ class TextFile(_File):
         self.n_rows = self.table.num_rows
 
     def load(self, wanted: Sequence[Wanted]) -> Any:
-        delimiter = self.dialect.delimiter
-        values, mark = read_values(self.named, wanted, self.options, delimiter, self.note)
-        if mark != (self.options.decimal or ".") and formats.suffix(self.path) in formats.WORKBOOKS:
-            # Its true numbers were spelt with a point, which must not now mark thousands.
-            raise PrepchecksError("it has numbers typed as text with a comma; pass --decimal ,")
-        self.dialect = replace(self.dialect, decimal=mark)
-        self.frame = as_frame(values, wanted)
+        read = read_values(self.named, wanted, self.options, self.dialect.delimiter, self.note)
+        # A column of whole numbers shows no decimal mark, so its caps are spelt as the others are.
+        usual = self.options.decimal or ("," if any(one.mark == "," for one in read) else ".")
+        self.marks = {want.label: one.mark or usual for want, one in zip(wanted, read, strict=True)}
+        self.frame = as_frame([one.values for one in read], wanted)
         return self.frame
 
     def _column(self, cells: Cells, before: Any, after: Any, has_types: bool) -> Cells:
         changed = None if before is None else changed_cells(before, after)
         if has_types:
             return typed(cells, changed, after)
-        return respelt(cells, changed, after, self.dialect.decimal)
+        return respelt(cells, changed, after, self.marks[after.name])
 
     def _table(self, columns: list[Cells], kept: list[int], has_types: bool) -> pa.Table:
         names = self.names if has_types else self.table.column_names
@@ -130,13 +128,14 @@ class ParquetFile(_File):
     def __init__(self, path: Path, options: ReadOptions) -> None:
         options.refuse("Parquet, which has names and types of its own")
         try:
-            table = pyarrow.parquet.ParquetFile(pa.BufferReader(formats.read_bytes(path))).read()
+            content = pa.py_buffer(formats.read_bytes(path))
+            table = read_table(content, int96_unit([content]))
         except (pa.ArrowException, OSError) as error:
             raise PrepchecksError(
                 f"it is not readable Parquet ({error}); get a new copy, or correct its name"
             ) from error
         self.notes = table.schema.pandas_metadata or {}
-        index = [name for name in self.notes.get("index_columns", ()) if isinstance(name, str)]
+        index = index_fields(table.schema)
         order = sorted(range(table.num_columns), key=lambda at: table.field(at).name in index)
         self.path, self.table, self.n_rows = path, table.select(order), table.num_rows
         self.names = [name for name in table.column_names if name not in index]

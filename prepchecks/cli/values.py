@@ -1,24 +1,17 @@
-"""From columns of text cells to the values that the rules judge."""
+"""From columns of text cells to the values that the rules judge. Each is read on its own."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from prepchecks.cli.cells import (
-    TEXT_WEIGHT,
-    Cells,
-    all_match,
-    among,
-    blanked,
-    first_true,
-    quote_cell,
-)
+from prepchecks.cli.cells import TEXT_WEIGHT, Cells, all_match, among, blanked, matching, quote_cell
 from prepchecks.cli.header import Named, refuse_doubtful_top
-from prepchecks.cli.numbers import Survey, decimal_mark, survey
+from prepchecks.cli.numbers import Survey, survey
 from prepchecks.cli.options import ReadOptions, chosen_columns
 from prepchecks.cli.wanted import Wanted
 from prepchecks.errors import PrepchecksError
@@ -26,7 +19,15 @@ from prepchecks.labels import counted, require_columns, show, show_some
 from prepchecks.parallel import each
 from prepchecks.tables.base import Kind
 
-_MOST_NOTES = 5
+
+@dataclass(frozen=True)
+class Reading:
+    """A column's values, its decimal mark if it shows one, and what to tell the user."""
+
+    values: Cells
+    mark: str | None = None
+    gap_words: Sequence[str] = ()
+    doubt: str = ""
 
 
 def read_values(
@@ -35,96 +36,85 @@ def read_values(
     options: ReadOptions,
     delimiter: str,
     note: Callable[[str], None],
-) -> tuple[list[Cells], str]:
-    """Each column's values, and the file's decimal mark."""
+) -> list[Reading]:
+    """Read each column, and say which words became gaps and which digits stayed text."""
     texts = chosen_columns(options.text, table.names)
     require_columns(texts, table.names, "--text: the column")
     wanted = [
         replace(want, kind=Kind.TEXT) if name in texts else want
         for name, want in zip(table.names, wanted, strict=True)
     ]
-    missing, n_rows = [word.strip() for word in options.missing], table.cells.num_rows
+    missing, work = [word.strip() for word in options.missing], TEXT_WEIGHT * table.cells.num_rows
     columns = list(zip(table.cells.columns, wanted, strict=True))
-    surveys = each(lambda c: _survey(c[0], c[1], missing), columns, rows=TEXT_WEIGHT * n_rows)
-    if options.header_rows is None and n_rows:
+    surveys = each(lambda c: survey(c[0], missing, c[1].placeholders), columns, rows=work)
+    if options.header_rows is None and work:
         refuse_doubtful_top(table.names, surveys, options.header_height)
     pairs = list(zip(surveys, wanted, strict=True))
-    numeric = {want.label: found for found, want in pairs if want.judged and _numeric(found, want)}
-    mark = options.decimal or decimal_mark(numeric, delimiter)
-    pairs = [(found.under(mark) if _numeric(found, want) else found, want) for found, want in pairs]
-    _mention_words(pairs, note)
-    return each(lambda pair: _values(pair[0], pair[1], mark), pairs, rows=n_rows), mark
-
-
-def _survey(cells: Cells, want: Wanted, missing: Sequence[str]) -> Survey:
-    found = survey(cells, missing, want.placeholders)
-    if _numeric(found, want):
-        _ = found.marks, found.whole  # worked out here, in a thread, and remembered
-    return found
-
-
-def _numeric(found: Survey, want: Wanted) -> bool:
-    """Whether the column is one of numbers, mistakes aside."""
-    if want.kind is None:
-        if not found.mostly_numbers or found.codes:
-            return False
-        # Nobody is asked what "1,234" means in a column that no rule judges, so it stays text.
-        return want.judged or found.floats is not None or found.two_readings < 0
-    return want.kind in (Kind.INTEGER, Kind.FLOAT) or (
-        want.kind is Kind.BOOLEAN and found.mostly_numbers
-    )
-
-
-def _mention_words(pairs: Sequence[tuple[Survey, Wanted]], note: Callable[[str], None]) -> None:
-    """Say which words were read as gaps, and stop at any that turns numbers into text."""
-    gaps: dict[str, int] = {}
-    mistakes = []
-    for found, want in pairs:
-        if not (want.judged and _numeric(found, want)):
-            continue
-        if found.strays is not None and (row := first_true(found.strays)) >= 0:
-            cell = quote_cell(found.words, row)
-            mistake = f"{show(want.label)} should hold numbers, but has {cell}"
-            if want.kind is None:
-                raise PrepchecksError(
-                    f"{show(want.label)} holds numbers, but also {cell}; correct that cell, pass "
-                    "--missing with it if it stands for a gap, or name the column in --text"
-                )
-            mistakes.append(f"{mistake}; see --missing and --decimal")  # the rules fail the column
-        elif found.figures.null_count > found.words.null_count:
-            for word in pc.unique(found.words.filter(found.figures.is_null())).to_pylist():
-                if word is not None and word.lower() not in want.placeholders:
-                    gaps[word] = gaps.get(word, 0) + 1
-    for mistake in mistakes[:_MOST_NOTES]:
-        note(mistake)
-    if gaps:
+    readings = each(lambda c: _read(c[0], c[1], options.decimal, delimiter), pairs, rows=work)
+    judged = [reading for reading, want in zip(readings, wanted, strict=True) if want.judged]
+    if gaps := Counter(word for reading in judged for word in reading.gap_words):
         words = show_some([f"{word!r} in {counted(n, 'column')}" for word, n in gaps.items()])
         note(f"read as gaps among numbers: {words}")
+    if doubts := [reading.doubt for reading in judged if reading.doubt]:
+        note(
+            f"read as text, because not all cells are plainly numbers: {show_some(doubts)}; "
+            "if they are numbers, see --decimal and --missing, or give a dtype in a schema"
+        )
+    return readings
 
 
-def _values(found: Survey, want: Wanted, mark: str) -> Cells:
-    values = None
-    if _numeric(found, want) and (found.strays is None or first_true(found.strays) < 0):
-        values = _numbers(found, want, mark)
-    elif want.kind in (None, Kind.BOOLEAN):
-        values = _booleans(found.words, sure=want.kind is Kind.BOOLEAN)
-    elif want.kind is Kind.TIME:
-        values = _times(found.words)
-    if values is None:  # macOS spells an accent as a character of its own
-        ascii_only = pc.all(pc.string_is_ascii(found.words), min_count=0).as_py()
-        return found.words if ascii_only else pc.utf8_normalize(found.words, "NFC")
-    return values
+def _read(found: Survey, want: Wanted, given_mark: str | None, delimiter: str) -> Reading:
+    declared = want.kind in (Kind.INTEGER, Kind.FLOAT)
+    if not (declared or (want.kind in (None, Kind.BOOLEAN) and found.mostly_numbers)):
+        return Reading(_other_values(found.words, want))
 
+    def place(cells: Cells, telling: str = "[^0-9]|^0.") -> str:
+        word = (matching(cells, telling) or cells.drop_null())[0]
+        return f"{show(want.label)} has {quote_cell(found.words, word)}"
 
-def _numbers(found: Survey, want: Wanted, mark: str) -> Cells | None:
+    def as_text(cells: Cells) -> Reading:
+        return Reading(_other_values(found.words, want), doubt=place(cells))
+
+    mark = given_mark or found.decimal_mark(delimiter)
+    # Between commas, "1,2" is as likely a list as a number.
+    if not declared and ((mark == delimiter and not given_mark) or found.are_codes(mark)):
+        return as_text(found.figures)
+    if mark is None and (declared or want.judged):
+        raise PrepchecksError(
+            f"{place(found.figures, '[.,]')}, and the column does not show whether that marks "
+            "decimals or thousands; pass --decimal . or --decimal , or name the column in --text"
+        )
+    if mark is None:
+        return as_text(found.figures)
+    plain = found.under(mark)
+    if plain.strays and want.kind is None and want.judged and plain.mostly_numbers:
+        raise PrepchecksError(
+            f"{place(plain.strays)} among numbers; correct that cell, pass --missing with it if it "
+            "stands for a gap or --decimal if it is a number, or name the column in --text"
+        )
+    if plain.strays:  # if numbers were declared, the rules fail the column
+        return as_text(plain.strays)
+    values = plain.floats if want.kind is Kind.FLOAT else plain.exact_numbers()
+    if values is None:
+        return as_text(found.figures)
+    others = pc.unique(plain.others).to_pylist()
+    gap_words = [word for word in others if word.lower() not in want.placeholders]
     if want.placeholders:
         left = among(pc.utf8_lower(found.words), want.placeholders)
-        if pc.any(left).as_py():
-            return pc.if_else(left, found.words, found.plain(mark))
-    numbers = found.numbers(mark, floats=want.kind is Kind.FLOAT)
-    if numbers is None and want.kind is not None:
-        return found.numbers(mark, floats=True)
-    return numbers
+        values = pc.if_else(left, found.words, plain.figures) if pc.any(left).as_py() else values
+    return Reading(values, None if found.whole else mark, gap_words)
+
+
+def _other_values(words: Cells, want: Wanted) -> Cells:
+    values = None
+    if want.kind in (None, Kind.BOOLEAN):
+        values = _booleans(words, sure=want.kind is Kind.BOOLEAN)
+    elif want.kind is Kind.TIME:
+        values = _times(words)
+    if values is None:  # macOS spells an accent as a character of its own
+        ascii_only = pc.all(pc.string_is_ascii(words), min_count=0).as_py()
+        return words if ascii_only else pc.utf8_normalize(words, "NFC")
+    return values
 
 
 def _booleans(words: Cells, *, sure: bool) -> Cells | None:

@@ -6,12 +6,13 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 lazy import pyarrow.parquet
 
 from prepchecks.cli import formats
-from prepchecks.cli.cells import TEXT_WEIGHT, Cells, characters
+from prepchecks.cli.cells import TEXT_WEIGHT, Cells
 from prepchecks.cli.delimited import Dialect
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import show
@@ -65,7 +66,14 @@ def _lines(table: pa.Table, dialect: Dialect) -> Iterator[pa.Buffer]:
             columns[0] = columns[0].fill_null(dialect.quote * 2)
         columns[-1] = pc.binary_join_element_wise(columns[-1].fill_null(""), "", dialect.newline)
         lines = pc.binary_join_element_wise(*columns, dialect.delimiter, null_handling="replace")
-        yield characters(lines)[0]
+        yield _characters(lines)
+
+
+def _characters(cells: pa.StringArray) -> pa.Buffer:
+    """The cells' bytes end to end, as Arrow holds them."""
+    _, offsets, content = cells.buffers()
+    edges = np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset)
+    return content.slice(edges[0], edges[-1] - edges[0]) if content else pa.py_buffer(b"")
 
 
 def _field(name: str, column: Cells, dialect: Dialect) -> pa.StringArray:
@@ -77,7 +85,7 @@ def _field(name: str, column: Cells, dialect: Dialect) -> pa.StringArray:
             f"{show(name)} holds {column.type} values, which text cannot; write Parquet instead"
         ) from None
     special = dialect.delimiter + "\r\n" + (dialect.quote or "")
-    content = characters(cells)[0].to_pybytes()
+    content = _characters(cells).to_pybytes()
     if not any(symbol.encode() in content for symbol in special):
         return cells
     if dialect.quote is None:

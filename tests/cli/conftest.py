@@ -1,9 +1,11 @@
 import json
 from dataclasses import dataclass
 
+import pyarrow.parquet as pq
 import pytest
 
 from prepchecks_start.command import main
+from tests.cli.files import schema
 
 
 @dataclass
@@ -28,5 +30,18 @@ def run(tmp_path, monkeypatch, capsys):
         outcome = Outcome(stop.value.code, *capsys.readouterr())
         assert "unexpected" not in outcome.err, outcome.err
         return outcome
+
+    return call
+
+
+@pytest.fixture
+def fixed(run):
+    """The columns of a file after its outliers are capped."""
+
+    def call(name, *options):
+        schema("iqr_bounds: 1.5")
+        outcome = run("fix --schema s.yaml -o out.parquet", name, *options)
+        assert outcome.code == 0, outcome.err
+        return pq.read_table("out.parquet").to_pydict()
 
     return call

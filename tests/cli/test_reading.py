@@ -8,10 +8,9 @@ import zipfile
 
 import openpyxl
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 
-from tests.cli.files import schema, write
+from tests.cli.files import write
 
 CELLS = [
     ["name", "dose", "n"],
@@ -39,17 +38,6 @@ HEADER, BODY = CLEAN.split("\n", 1)
 GERMAN = spelt(";").replace(".", ",")
 
 
-@pytest.fixture
-def fixed(run):
-    def call(name, *options):
-        schema("iqr_bounds: 1.5")
-        outcome = run("fix --schema s.yaml -o out.parquet", name, *options)
-        assert outcome.code == 0, outcome.err
-        return pq.read_table("out.parquet").to_pydict()
-
-    return call
-
-
 SAME = {
     "clean": CLEAN,
     "semicolons": spelt(";"),
@@ -58,7 +46,7 @@ SAME = {
     "decimal commas": GERMAN,
     "grouped thousands": GERMAN.replace("1200", "1.200"),
     "thousands with spaces": GERMAN.replace("1200", "1\u202f200"),
-    "quoted decimal commas": spelt(cell='"{}"').replace(".", ","),
+    "thousands with plain spaces": GERMAN.replace("1200", "1 200"),
     "quoted thousands": CLEAN.replace("1200.5", '"1,200.5"'),
     "byte-order mark": "\ufeff" + CLEAN,
     "UTF-16": CLEAN.encode("utf-16"),
@@ -88,7 +76,7 @@ IN_DOUBT = {
     "no header": (BODY, "the number 1.5", "--names name,dose,n"),
     "other names": ("a,b,c\n" + BODY, "'b' above", "--header-rows 1", "--names", "name,dose,n"),
     "export details": ("Exported,today\n" + CLEAN, "line 2 has 3 cells", "--skip-rows 1"),
-    "group names": ("Who,What,\n" + CLEAN, "no name for column 3", "--skip-rows 1"),
+    "group names": ("Who,What,\n" + CLEAN, "'dose' above", "--skip-rows 1"),
     "units": (f"{HEADER}\n,mg,-\n{BODY}", "'mg' above", "--header-rows 2"),
     "totals": (CLEAN + "Total,1212.5,21\n\n", "'Total'", "--skip-footer 1"),
     "footer": (CLEAN + "6 rows\n", "line 8 has 1 cell", "--skip-footer 1"),
@@ -112,7 +100,9 @@ def test_doubt_names_its_cause_and_the_option_that_settles_it(case, run, fixed):
     [
         ("a;b\n1.234;x\n2.500;y\n", [1.234, 2.5], [1234, 2500]),
         ('a,b\n"1,234",x\n"2,500",y\n', [1234, 2500], [1.234, 2.5]),
-        ("a;b\n1.5;2,5\n2.5;3,5\n", [1.5, 2.5], ["1.5", "2.5"]),
+        ("a;b\n1.234;0,5\n2.500;1\n", [1.234, 2.5], [1234, 2500]),
+        ("a;b\n1.234;0.5\n2.500;1\n", [1.234, 2.5], [1234, 2500]),
+        ("a;b\n1.5;x\n2,5;y\n", ["1.5", "2,5"], ["1.5", "2,5"]),
     ],
 )
 def test_two_readings_of_a_number(content, point, comma, run, fixed):
@@ -129,8 +119,11 @@ def test_two_readings_of_a_number(content, point, comma, run, fixed):
     ("content", "values"),
     [
         ("a,b\n1.234,x\n2.500,y\n", [1.234, 2.5]),
-        ("a;b\n1.234;0,5\n2.500;1\n", [1234, 2500]),
-        ("a;b\n1.234;0.5\n2.500;1\n", [1.234, 2.5]),
+        ("a;b\n1.5;2,5\n2.5;3,5\n", [1.5, 2.5]),
+        ("a;b\n1.234;x\n2,5;y\n", [1234.0, 2.5]),
+        ('a,b\n"1,234,567",x\n"2,500",y\n', [1234567, 2500]),
+        ("a;b\n1\u00a0234;x\n950;y\n", [1234, 950]),
+        ("a,b\n1e17,x\n100000000000000000.0,y\n", [1e17, 1e17]),
         ("a,b\n00123,x\n456,y\n", ["00123", "456"]),
         ("a,b\n+4930123456,x\n+4930123457,y\n", ["+4930123456", "+4930123457"]),
         ("a,b\n+1,x\n\u22122,y\n", [1, -2]),
@@ -227,7 +220,8 @@ def test_a_workbook_with_numbers_typed_as_text(run, fixed):
     for row in [["a", "b"], ["1,5", 1.234], ["2,5", 2.345]]:
         book.active.append(row)
     book.save("in.xlsx")
-    assert "pass --decimal ," in run("check in.xlsx").err
+    assert "a has '1,5' in row 1; if they are numbers, see --decimal" in run("check in.xlsx").err
+    assert fixed("in.xlsx") == {"a": ["1,5", "2,5"], "b": [1.234, 2.345]}
     assert fixed("in.xlsx", "--decimal", ",") == {"a": [1.5, 2.5], "b": [1.234, 2.345]}
 
 

@@ -6,8 +6,6 @@ import pytest
 import prepchecks as prep
 from prepchecks.cli.workbook import sheet_as_csv
 
-pytestmark = pytest.mark.filterwarnings("ignore:The default load_merged_cells")  # we read none
-
 
 def workbook(**sheets):
     book, content = openpyxl.Workbook(), io.BytesIO()
