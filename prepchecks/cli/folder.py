@@ -14,10 +14,10 @@ import pyarrow.parquet
 from prepchecks.cli import formats
 from prepchecks.cli.delimited import Dialect
 from prepchecks.cli.options import ReadOptions
-from prepchecks.cli.parquet import index_fields, int96_unit, named_range, read_table
-from prepchecks.cli.sources import Source
+from prepchecks.cli.parquet import index_fields, int96_unit, named_ranges, read_table
+from prepchecks.cli.sources import Note, Source
 from prepchecks.cli.wanted import Wanted
-from prepchecks.cli.writing import output_dialect, write_tables
+from prepchecks.cli.writing import output_dialect, partition_table, write_tables
 from prepchecks.errors import PrepchecksError, require
 from prepchecks.labels import Label, show, show_some
 from prepchecks.tables.base import Kind
@@ -28,7 +28,7 @@ _UNNAMED = re.compile(r"__index_level_\d+__|__null_dask_index__")
 class Folder(Source):
     """The Parquet files in a folder and below it, as one table."""
 
-    def __init__(self, path: Path, options: ReadOptions) -> None:
+    def __init__(self, path: Path, options: ReadOptions, note: Note) -> None:
         options.refuse("a folder of Parquet files")
         dask = require("dask.dataframe", extra="dask", feature="reading a folder")
         found = (file.relative_to(path) for file in path.rglob("*") if file.is_file())
@@ -38,7 +38,7 @@ class Folder(Source):
         )
         if not files:
             raise PrepchecksError("it holds no .parquet files; pass a file, or a folder of them")
-        self.path, self.n_rows = path, _count_rows(path, files)
+        self.path, self.n_rows = path, _count_rows(path, files, note)
         keys = pd.DataFrame([_partition_keys(file) for file in files]).apply(_categories)
         paths = [path.absolute() / file for file in files]
         read = partial(_read, unit=int96_unit(paths))
@@ -59,8 +59,7 @@ class Folder(Source):
         return frame.rename(columns=renamed) if renamed else frame
 
     def write(self, repaired: Any, edited: Collection[Label], draft: Path, like: Path) -> None:
-        parts = (part.compute() for part in repaired.to_delayed())
-        tables = (pa.Table.from_pandas(p, preserve_index=any(p.index.names)) for p in parts)
+        tables = (partition_table(part.compute()) for part in repaired.to_delayed())
         if not draft.is_dir():
             write_tables(tables, draft, like, output_dialect(like, self.path, Dialect()))
             return
@@ -103,7 +102,7 @@ def _read(part: tuple[Path, pd.DataFrame], columns: Any = None, *, unit: str) ->
     return frame if columns is None else frame[list(columns)]
 
 
-def _count_rows(folder: Path, files: Sequence[Path]) -> int:
+def _count_rows(folder: Path, files: Sequence[Path], note: Note) -> int:
     """Dask goes by the first file, and would lose or blank a column in which others differ."""
     n_rows, first = 0, None
     for file in files:
@@ -115,8 +114,11 @@ def _count_rows(folder: Path, files: Sequence[Path]) -> int:
             ) from error
         schema = about.schema.to_arrow_schema()
         types = {f.name: f.type for f in schema if not _UNNAMED.fullmatch(f.name)}
-        if ids := named_range(schema, about.num_rows):
-            types.setdefault(str(ids[0]), pa.int64())
+        for _, name, ids in named_ranges(schema):
+            if len(ids) == about.num_rows:
+                types.setdefault(str(name), pa.int64())
+            elif first is None:
+                note(f"the files do not hold the index {show(name)}; write them with index=True")
         types = dict.fromkeys(_partition_keys(file), "partition") | types
         first = types if first is None else first
         if odd := [name for name in {**first, **types} if first.get(name) != types.get(name)]:

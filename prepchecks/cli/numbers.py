@@ -131,7 +131,9 @@ class Survey:
             with suppress(pa.ArrowInvalid):
                 return pc.ascii_ltrim(self.figures, "+").cast(pa.int64())
             return None
-        spelt = matching(self.figures.filter(large), r"^[^eE]*$|[eE]\+?(309|3[1-9]\d|[4-9]\d\d)")
+        if matching(self.figures.filter(pc.is_inf(floats)), "[0-9]"):
+            return None
+        spelt = matching(self.figures.filter(large), "^[^eE]*$")
         return None if any(Decimal(x) != Decimal(float(x)) for x in spelt.to_pylist()) else floats
 
 

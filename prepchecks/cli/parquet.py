@@ -1,7 +1,7 @@
 """Reading Parquet without losing what Arrow's defaults lose: far dates, and a range as index."""
 
-import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from json import dumps
 from typing import Any
 
 import pyarrow as pa
@@ -33,22 +33,23 @@ def read_table(source: Any, unit: str, columns: Sequence[str] | None = None) -> 
     """The file's table. A named index that pandas stored as a bare range becomes a column."""
     file = ParquetFile(source, coerce_int96_timestamp_unit=unit)
     table = file.read(columns)
-    if not (found := named_range(table.schema, table.num_rows)):
-        return table
-    (name, ids), notes = found, table.schema.pandas_metadata
-    field = "__index_level_0__" if str(name) in file.schema_arrow.names else str(name)
-    types = {"pandas_type": "int64", "numpy_type": "int64", "metadata": None}
-    notes["columns"].append({"name": name, "field_name": field, **types})
-    metadata = table.schema.metadata | {b"pandas": json.dumps(notes | {"index_columns": [field]})}
-    return table.append_column(field, pa.array(ids, pa.int64())).replace_schema_metadata(metadata)
+    notes = table.schema.pandas_metadata
+    for at, name, ids in named_ranges(table.schema):
+        if len(ids) == table.num_rows:  # or else they are the ids of a larger table
+            field = f"__index_level_{at}__" if str(name) in file.schema_arrow.names else str(name)
+            types = {"pandas_type": "int64", "numpy_type": "int64", "metadata": None}
+            notes["columns"].append({"name": name, "field_name": field, **types})
+            notes["index_columns"][at] = field
+            table = table.replace_schema_metadata(table.schema.metadata | {b"pandas": dumps(notes)})
+            table = table.append_column(field, pa.array(ids, pa.int64()))
+    return table
 
 
-def named_range(schema: pa.Schema, n_rows: int) -> tuple[Any, range] | None:
-    """The name and ids of such an index. One of another length is that of a larger table."""
-    match (schema.pandas_metadata or {}).get("index_columns"):
-        case [{"name": name, "start": start, "stop": stop, "step": step}] if name is not None:
-            return (name, ids) if len(ids := range(start, stop, step)) == n_rows else None
-    return None
+def named_ranges(schema: pa.Schema) -> Iterator[tuple[int, Any, range]]:
+    """The place, name and ids of each such level of the index."""
+    for at, level in enumerate((schema.pandas_metadata or {}).get("index_columns", ())):
+        if isinstance(level, dict) and level["name"] is not None:
+            yield at, level["name"], range(level["start"], level["stop"], level["step"])
 
 
 def index_fields(schema: pa.Schema) -> list[str]:

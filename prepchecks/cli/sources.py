@@ -166,7 +166,7 @@ class ParquetFile(_File):
 def open_source(path: Path, options: ReadOptions, note: Note) -> Source:
     """The input at this path, by its name."""
     if path.is_dir():
-        return Folder(path, options)
+        return Folder(path, options, note)
     if formats.suffix(path) in formats.PARQUET:
         return ParquetFile(path, options)
     return TextFile(path, options, note)

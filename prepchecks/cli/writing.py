@@ -1,12 +1,14 @@
 """Writing Arrow tables as delimited text or as Parquet."""
 
 import codecs
+import json
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 lazy import pyarrow.parquet
@@ -47,6 +49,16 @@ def write_tables(tables: Iterable[pa.Table], draft: Path, like: Path, dialect: D
             for lines in _lines(table, dialect):
                 plain = dialect.encoding == "utf-8"
                 file.write(lines if plain else encode(lines.to_pybytes().decode()))
+
+
+def partition_table(frame: pd.DataFrame) -> pa.Table:
+    """A part of a folder, with its index if that is named, as a table that pandas can read."""
+    table = pa.Table.from_pandas(frame, preserve_index=any(frame.index.names))
+    notes = table.schema.pandas_metadata
+    for column in notes["columns"]:  # pandas cannot parse its own "list<item: int64>[pyarrow]"
+        if {"<", "("} & set(column["numpy_type"]):
+            column["numpy_type"] = "object"
+    return table.replace_schema_metadata({"pandas": json.dumps(notes)})
 
 
 def as_text(column: Cells) -> Cells:

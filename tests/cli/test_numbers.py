@@ -34,7 +34,7 @@ def test_nor_does_it_in_a_batch(run):
 NOT_NUMBERS = {
     "rounded id": [*(str(10**17 + n) for n in range(1, 40)), "1.00000E+17"],
     "ids with a point": [f"{10**17 + n}.0" for n in range(9)],
-    "beyond floats": ["1e999", "2e5", "3e7"],
+    "beyond floats": ["1e1000", "2e5", "3e7"],
     "telephones": [*(f"61{n} 748 992" for n in range(9)), "934 896 602"],
     "tax numbers": ["51 824 753 556", "8 824 753 556"],
     "dates": [*(f"202401{day:02}" for day in range(1, 29)), "20231231"],

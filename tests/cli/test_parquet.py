@@ -1,6 +1,7 @@
 """Parquet files and folders keep their times, their index and their partition keys."""
 
 import datetime
+from decimal import Decimal
 from pathlib import Path
 
 import pandas as pd
@@ -66,8 +67,9 @@ def test_int96_times_that_no_unit_holds(run):
     [
         pd.RangeIndex(101, 107, name="id"),
         pd.MultiIndex.from_product([["p", "q"], [7, 8, 9]], names=["site", "id"]),
+        pd.MultiIndex.from_arrays([list("pppqqq"), range(6)], names=["site", "id"]),
     ],
-    ids=["range", "levels"],
+    ids=["range", "levels", "a range among levels"],
 )
 def test_a_named_index_is_kept(index, source, action, run):
     frame = pd.DataFrame({"a": [1, 2, 60, 3, 4, 5]}, index)
@@ -83,6 +85,14 @@ def test_a_named_index_is_kept(index, source, action, run):
         assert out.to_dict("list") == expected.to_dict("list")
 
 
+def test_ids_that_pandas_left_out_of_its_partitions(run, fixed):
+    frame = pd.DataFrame({"a": [1, 2, 3], "k": ["x", "y", "x"]}).rename_axis("id")
+    frame.to_parquet("in", partition_cols=["k"])
+    assert "do not hold the index id; write them with index=True" in run("check in").err
+    frame.to_parquet("indexed", partition_cols=["k"], index=True)
+    assert fixed("indexed")["id"] == [0, 2, 1]
+
+
 def test_an_index_that_one_file_lacks(run):
     Path("in").mkdir()
     pd.DataFrame({"a": [1, 2]}).rename_axis("id").to_parquet("in/0.parquet")
@@ -96,3 +106,13 @@ def test_an_unnamed_index_in_a_folder_is_left_out(run):
     pd.DataFrame({"a": [4]}).to_parquet("in/1.parquet")
     assert run("fix in -o out.csv").code == 0
     assert rows("out.csv") == [["a"], ["1"], ["2"], ["3"], ["4"]]
+
+
+@pytest.mark.parametrize("output", ["out", "out.parquet"])
+def test_pandas_can_read_what_a_folder_becomes(output, run):
+    ward = pa.array(["a"]).dictionary_encode()
+    folder({"a": {"ward": ward, "tags": [[1]], "price": [Decimal("1.10")]}})
+    schema("max_nan_share: 1")
+    assert run("fix in --schema s.yaml -o", output).code == 0
+    out = pd.read_parquet(output).iloc[0]
+    assert (out["ward"], list(out["tags"]), out["price"]) == ("a", [1], Decimal("1.10"))
