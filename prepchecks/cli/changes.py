@@ -52,8 +52,8 @@ def respelt(cells: Cells, changed: Mask | None, after: pd.Series[Any], decimal: 
 
 
 def is_padded(cells: Cells) -> bool:
-    """Whether every cell follows a space, as in a file with a space after each comma."""
-    return bool(cells.null_count < len(cells)) and all_match(cells, "^ ")
+    """Whether the cells follow a space, as after ", ". A quoted cell has lost its own."""
+    return all_match(cells, r'^ |[,;|"\t\r\n]') and bool(pc.any(pc.starts_with(cells, " ")).as_py())
 
 
 def typed(cells: Cells, changed: Mask | None, after: pd.Series[Any]) -> Cells:
@@ -62,7 +62,7 @@ def typed(cells: Cells, changed: Mask | None, after: pd.Series[Any]) -> Cells:
         return as_arrow(after)
     cells = respelt(cells, changed, after)
     if is_padded(cells):
-        cells = pc.utf8_slice_codeunits(cells, 1)
+        cells = pc.replace_substring_regex(cells, "^ ", "", max_replacements=1)
     return blanked(cells, pa.chunked_array([after.isna().to_numpy()]))
 
 

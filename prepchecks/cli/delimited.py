@@ -7,7 +7,7 @@ rows without a word, so the quoting is checked first.
 import csv
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -18,7 +18,7 @@ import pyarrow.csv
 lazy import clevercsv
 
 from prepchecks.cli.numbers import looks_like_number
-from prepchecks.cli.options import ReadOptions
+from prepchecks.cli.options import Note, ReadOptions
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import counted
 
@@ -51,9 +51,7 @@ class _Record:
         return [at for at, cell in enumerate(self.cells) if cell.strip()]
 
 
-def read_grid(
-    content: bytes, options: ReadOptions, note: Callable[[str], None]
-) -> tuple[pa.Table, Dialect]:
+def read_grid(content: bytes, options: ReadOptions, note: Note) -> tuple[pa.Table, Dialect]:
     """Every row of the table, the header too, as text with null for an empty cell."""
     encoding = options.encoding or json.detect_encoding(content)  # by the byte-order mark
     content = _without_footer(_as_utf8(content, encoding), options.skip_footer or 0)
@@ -167,9 +165,7 @@ def _broken_quote(where: str) -> PrepchecksError:
     )
 
 
-def _first_row(
-    records: Iterator[_Record], options: ReadOptions, note: Callable[[str], None]
-) -> _Record:
+def _first_row(records: Iterator[_Record], options: ReadOptions, note: Note) -> _Record:
     """The first row of the table. Above a header, a line that fills one cell is a title."""
     rows = list(islice((record for record in records if record.filled), _MOST_TITLE_LINES))
     if not rows:
@@ -227,9 +223,7 @@ def _checked_quotes(content: bytes, dialect: Dialect, above: int) -> bytes:
     raise _broken_quote("a line")
 
 
-def _padded_width(
-    records: Iterator[_Record], options: ReadOptions, note: Callable[[str], None]
-) -> int:
+def _padded_width(records: Iterator[_Record], options: ReadOptions, note: Note) -> int:
     """The width to give rows of uneven length, if no cell can have slipped into another column."""
     rows = []
     for row in records:

@@ -13,9 +13,9 @@ import pyarrow.parquet
 
 from prepchecks.cli import formats
 from prepchecks.cli.delimited import Dialect
-from prepchecks.cli.options import ReadOptions
+from prepchecks.cli.options import Note, ReadOptions
 from prepchecks.cli.parquet import index_fields, int96_unit, named_ranges, read_table
-from prepchecks.cli.sources import Note, Source
+from prepchecks.cli.sources import Source
 from prepchecks.cli.wanted import Wanted
 from prepchecks.cli.writing import output_dialect, partition_table, write_tables
 from prepchecks.errors import PrepchecksError, require
@@ -82,7 +82,7 @@ def _categories(keys: pd.Series[Any]) -> pd.Series[Any]:
     """Partition keys are integers only if they are all spelt as integers are."""
     keys = keys.astype("str").astype("category")
     if keys.cat.categories.str.fullmatch("0|-?[1-9][0-9]{0,17}").all():
-        return keys.cat.rename_categories(int)
+        return keys.cat.rename_categories(int)  # type: ignore[arg-type]  # any label will do
     return keys
 
 

@@ -1,7 +1,7 @@
 """From a grid of cells to named columns. Where the layout is in doubt, the user decides."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from prepchecks.cli.cells import Cells, among, quote_cell, trimmed
 from prepchecks.cli.numbers import GAP_WORDS, Survey, looks_like_number
-from prepchecks.cli.options import ReadOptions, split_names
+from prepchecks.cli.options import Note, ReadOptions, split_names
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import counted, show, show_some
 
@@ -35,7 +35,7 @@ class Named:
     names: list[str]
 
 
-def name_columns(grid: pa.Table, options: ReadOptions, note: Callable[[str], None]) -> Named:
+def name_columns(grid: pa.Table, options: ReadOptions, note: Note) -> Named:
     """Split off the header, and leave out empty rows and empty columns with no name."""
     height = options.header_height
     body = grid.slice(height)
@@ -77,7 +77,7 @@ def _is_empty(cells: Cells) -> bool:
     return bool(trimmed(cells).null_count == len(cells))
 
 
-def _without_empty_rows(body: pa.Table, note: Callable[[str], None]) -> pa.Table:
+def _without_empty_rows(body: pa.Table, note: Note) -> pa.Table:
     empty = np.arange(body.num_rows)
     for column in body.columns:
         rest = column if len(empty) == len(column) else column.take(empty)

@@ -98,8 +98,10 @@ class Survey:
     def are_codes(self, mark: str | None) -> bool:
         """Whether the digits name things: postcodes, telephones, dates, addresses or lists."""
         figures = self.figures
-        marked = figures.filter(pc.less(figures, "1"))  # spares most cells the slow pattern
-        if matching(marked, r"^0[0-9]|^\+[0-9]{9,}$"):
+        # Comparisons find the few cells that start with 00 to 09, or with a plus, far sooner.
+        padded = pc.and_(pc.greater_equal(figures, "00"), pc.less(figures, "0:"))
+        suspects = figures.filter(pc.or_(padded, pc.starts_with(figures, "+")))
+        if matching(suspects, r"^0|^\+[0-9]{9,}$"):
             return True
         if all_match(figures, _DATE) or all_match(figures, _ADDRESS):
             return True

@@ -2,11 +2,13 @@
 
 import csv
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, fields
 
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label
+
+type Note = Callable[[str], None]
 
 
 @dataclass(frozen=True)

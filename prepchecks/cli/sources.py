@@ -2,7 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from prepchecks.cli.changes import changed_cells, respelt, retyped, typed
 from prepchecks.cli.delimited import Dialect, read_grid
 from prepchecks.cli.frames import as_frame
 from prepchecks.cli.header import name_columns
-from prepchecks.cli.options import ReadOptions
+from prepchecks.cli.options import Note, ReadOptions
 from prepchecks.cli.values import read_values
 from prepchecks.cli.wanted import Wanted
 from prepchecks.cli.writing import output_dialect, write_tables
@@ -26,8 +26,6 @@ from prepchecks.parallel import each
 lazy from prepchecks.cli.folder import Folder
 lazy from prepchecks.cli.parquet import index_fields, int96_unit, read_table
 lazy from prepchecks.cli.workbook import sheet_as_csv
-
-Note = Callable[[str], None]
 
 
 class Source(ABC):

@@ -1,7 +1,7 @@
 """From columns of text cells to the values that the rules judge. Each is read on its own."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from prepchecks.cli.cells import TEXT_WEIGHT, Cells, all_match, among, blanked, matching, quote_cell
 from prepchecks.cli.header import Named, refuse_doubtful_top
 from prepchecks.cli.numbers import Survey, survey
-from prepchecks.cli.options import ReadOptions, chosen_columns
+from prepchecks.cli.options import Note, ReadOptions, chosen_columns
 from prepchecks.cli.wanted import Wanted
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import counted, require_columns, show, show_some
@@ -31,11 +31,7 @@ class Reading:
 
 
 def read_values(
-    table: Named,
-    wanted: Sequence[Wanted],
-    options: ReadOptions,
-    delimiter: str,
-    note: Callable[[str], None],
+    table: Named, wanted: Sequence[Wanted], options: ReadOptions, delimiter: str, note: Note
 ) -> list[Reading]:
     """Read each column, and say which words became gaps and which digits stayed text."""
     texts = chosen_columns(options.text, table.names)

@@ -133,6 +133,7 @@ def test_two_readings_of_a_number(content, point, comma, run, fixed):
         ("a,b\nNA,1\nDE,2\n", ["NA", "DE"]),
         ("a,b\nTRUE,1\nNA,2\nfalse,3\n", [True, None, False]),
         ('a,b\n"x, ""y""\nz",1\n5" nail,2\n', ['x, "y"\nz', '5" nail']),
+        ('b, a\n1, "Lee, Al"\n2, Ann\n', ["Lee, Al", "Ann"]),
         ("a\n1\n\n2\n\n", [1, None, 2]),
     ],
 )
