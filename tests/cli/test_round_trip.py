@@ -19,7 +19,7 @@ NEW_YEAR = datetime.datetime(2024, 1, 1)
 CELLS = {
     "count": lambda r, _: r.randint(-50, 5000),
     "long": lambda r, _: r.randint(2**60, 2**61),
-    "real": lambda r, _: round(r.uniform(-9, 9), 6) + 2**-7,
+    "real": lambda r, _: round(r.uniform(-9, 9), 9),
     "thousandths": lambda r, _: r.randrange(1001, 9999, 2) / 1000,
     "extreme": lambda r, _: float(f"{r.randint(11, 99)}e{r.choice([-300, -9, 30, 300])}"),
     "money": lambda r, _: Decimal(r.randint(0, 10**6)).scaleb(-2),
