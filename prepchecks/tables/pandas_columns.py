@@ -213,6 +213,9 @@ class SteadyColumn(PandasColumn):
     def blank(self, where: Mask) -> Stored:
         if self.plain and self.kind is not Kind.FLOAT:
             return PandasColumn(pd.array(self.array)).blank(where)
+        if self.kind is Kind.OTHER and isinstance(self.array, np.ndarray):
+            # Blanks in any partition may leave values of one kind, so it has to be told again.
+            return SteadyColumn(self._with(where, None).array)
         return super().blank(where)
 
 

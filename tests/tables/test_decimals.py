@@ -143,3 +143,10 @@ def test_bounds_between_two_decimals_are_an_error():
     data = pl.DataFrame({"a": decimals("1", "2")})
     with pytest.raises(prep.PrepchecksError, match="value lies within the bounds"):
         prep.fix(data, prep.build_schema(prep.within_bounds(0.2, 0.7)))
+
+
+@pytest.mark.parametrize("form", ["object", "dask"])
+def test_decimals_are_numbers_once_their_placeholders_are_gone(form):
+    data = FORMS[form](pd.DataFrame({"a": ["?", *decimals("1.5", "2.5", "99.0")]}))
+    result = prep.fix(data, prep.build_schema(prep.no_placeholders(), prep.within_bounds(0, 10)))
+    assert spelt(result.data) == [None, "1.5", "2.5", "10.0"]
