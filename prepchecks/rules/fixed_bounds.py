@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
+from decimal import Decimal
 from typing import Any
 
 from prepchecks.actions import Action, Blank, Cap, CapDecimals, DropRows
@@ -61,7 +62,9 @@ class BoundsRule(Rule):
             evidence = {"earliest": bounds[0], "latest": bounds[1], "n_outside": found.n}
             evidence["examples"] = found.examples
         else:
-            low, high = (end if isinstance(end, int) else float(end) for end in bounds)
+            low, high = bounds
+            if isinstance(low, Decimal) or isinstance(high, Decimal):  # reports draw with floats
+                low, high = float(low), float(high)
             evidence = {"low": low, "high": high, "n_outliers": found.n, "examples": found.examples}
             evidence |= {"least": found.least, "most": found.most}
         repair = self._repair(label, bounds, found, scale) if self.repairs else None
@@ -160,7 +163,7 @@ class WithinBounds(BoundsRule):
     def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
         bounds = self.bounds(scope.columns)
         gaps = profile.missing(bounds)
-        timed = [c for c in bounds if profile.kind(c) is Kind.TIME and clock_between(*bounds[c])]
+        timed = [c for c, b in bounds.items() if clock_between(*b) and profile.kind(c) is Kind.TIME]
         clocks = profile.measure(timed, Clocks())
         fit = {
             c: pair for c, pair in bounds.items() if _suits(profile.kind(c), clocks.get(c), pair)

@@ -4,18 +4,18 @@ import datetime
 import math
 import re
 import sys
-from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Decimal
-from fractions import Fraction
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from prepchecks.findings import number
-from prepchecks.stats.exact import position
-from prepchecks.tables.decimals import as_decimal, at_scale
+from prepchecks.stats.exact import clock_between, position
+from prepchecks.tables.decimals import as_decimal, at_scale, next_at_scale
 from prepchecks.tables.times import DAY, SECOND, Clock, clock_of, time_at
 
+_ROUGH = Context()
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _TIME_OF_DAY = re.compile(r"\d\d:\d\d[\d:.]*")
 _DURATION = re.compile(r"-?P[\dT].*|-?\d+ days? ?\+?[\d:.]*")
@@ -58,8 +58,11 @@ def write_bound(bound: Any) -> Any:
 
 def span(low: Any, high: Any) -> str:
     """Two bounds for a message."""
-    ends = (number(end) if isinstance(end, int | float) else str(end) for end in (low, high))
-    return f"[{', '.join(ends)}]"
+    return f"[{_worded(low)}, {_worded(high)}]"
+
+
+def _worded(bound: Any) -> str:
+    return number(bound) if isinstance(bound, (float, int)) else str(bound)
 
 
 def inward_decimals(low: float, high: float, scale: int) -> tuple[float, float]:
@@ -83,16 +86,15 @@ def round_past(value: float, start: Any, side: int) -> float:
         start: The other end of its range. The step is between a twentieth and a half of that.
         side: The direction in which to round.
     """
-    exact = Fraction(as_decimal(value))
-    reach = abs(exact - Fraction(start)) or abs(exact) or Fraction(2)
-    power = math.floor(math.log10(reach.numerator) - math.log10(2 * reach.denominator))
-    step = Fraction(10) ** (max(power, 0) if isinstance(value, int) else power)
-    past = side * (side * exact // step + 1) * step
-    if isinstance(value, int):
-        return int(past)
+    exact = as_decimal(side * value)
+    reach = _ROUGH.subtract(exact, as_decimal(side * start)) or exact or Decimal(2)
+    power = _ROUGH.divide(reach, 2).adjusted()
+    whole = isinstance(value, int)
+    past = next_at_scale(exact, -max(power, 0) if whole else -power)
+    if whole:
+        return side * int(past)
     largest = sys.float_info.max
-    at_least = math.nextafter(side * value, largest)
-    return side * max(float(min(side * past, Fraction(largest))), at_least)
+    return side * max(min(float(past), largest), math.nextafter(side * value, largest)) + 0.0
 
 
 def _time_past(total: int, start: int, side: int, clock: Clock) -> Any:
@@ -105,7 +107,7 @@ def _time_past(total: int, start: int, side: int, clock: Clock) -> Any:
 
 def widened(low: Any, high: Any, least: float, most: float) -> tuple[Any, Any]:
     """The bounds, each moved out to a round value if that is what it takes to hold the extremes."""
-    clock = clock_of(low) or clock_of(high)
+    clock = clock_between(low, high)
 
     def past(value: Any, start: Any, side: int) -> Any:
         return _time_past(value, start, side, clock) if clock else round_past(value, start, side)

@@ -104,7 +104,7 @@ class _Tallied(BlockStatistic[Tally | int, Any]):
                 found[at] = least
             unsure = [at for at in unsure if found[at] <= most]  # type: ignore[operator]
             head, enough = 32 * head, None
-        if cls.exact_decimals:
+        if cls.exact_decimals and unsure:
             for at in (at for at in unsure if columns[at].kind is Kind.DECIMAL):
                 found[at] = tally(columns[at], most)
             unsure = [at for at in unsure if columns[at].kind is not Kind.DECIMAL]

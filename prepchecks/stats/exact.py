@@ -16,6 +16,8 @@ from prepchecks.tables.times import Clock, Ticks, clock_of, nanoseconds
 EXACT = frozenset({Kind.DECIMAL, Kind.TIME})
 """The kinds that this module compares with their bounds."""
 
+_PLAIN = frozenset({int, float})
+
 
 def position(bound: Any) -> Any:
     """A bound as a number to compare: a time in nanoseconds, and a number as it is."""
@@ -24,6 +26,8 @@ def position(bound: Any) -> Any:
 
 def clock_between(low: Any, high: Any) -> Clock | None:
     """The clock of two bounds, of which one may be open; `None` for numbers."""
+    if type(low) in _PLAIN and type(high) in _PLAIN:  # a wide table asks thousands of times
+        return None
     return clock_of(low) or clock_of(high)
 
 

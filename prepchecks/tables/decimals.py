@@ -1,7 +1,7 @@
 """Exact arithmetic on single decimals."""
 
 from collections.abc import Iterable
-from decimal import MAX_PREC, ROUND_HALF_EVEN, Context, Decimal
+from decimal import MAX_PREC, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,11 @@ def at_scale(number: Any, scale: int, rounding: str) -> Decimal:
         return exact
     rounded = exact.quantize(Decimal((0, (1,), -scale)), rounding, _EXACT)
     return rounded if rounded else rounded.copy_abs()
+
+
+def next_at_scale(number: Decimal, scale: int) -> Decimal:
+    """The first decimal of this scale that is above the number."""
+    return _EXACT.add(at_scale(number, scale, ROUND_FLOOR), Decimal((0, (1,), -scale)))
 
 
 def to_decimals(numbers: Iterable[Any], scale: int | None) -> list[Decimal]:

@@ -6,6 +6,7 @@ import pytest
 from scipy.stats import median_abs_deviation
 
 import prepchecks as prep
+from prepchecks.rules.limits import round_past
 from tests.support.helpers import findings, fixed, statuses
 
 RULES = [prep.iqr_bounds, prep.std_bounds, prep.percentile_bounds, prep.mad_bounds]
@@ -192,3 +193,20 @@ def test_the_largest_cell_is_in_no_output_for_sharing(rule, last, tmp_path, capl
     shared.append(result.schema.to_yaml())
     assert not any(digits in text for text in shared for digits in ("87654", "87,654", "87,7"))
     assert result.data["a"].tolist() == [*values[:-1], min(last, 90_000)]
+
+
+@pytest.mark.parametrize(
+    ("value", "start", "side", "expected"),
+    [
+        (87_654, 1, 1, 90_000),
+        (60, -3, 1, 70),
+        (3, 3, 1, 4),
+        (-60.0, 10.5, -1, -70.0),
+        (0.0123, 0, 1, 0.013),
+        (0.0, 0, -1, -1.0),
+        (2**64 - 1, 0, 1, 19 * 10**18),
+        (1.75e308, -1.75e308, 1, np.finfo(float).max),
+    ],
+)
+def test_rounding_past_an_extreme_value(value, start, side, expected):
+    assert round_past(value, start, side) == expected
