@@ -149,15 +149,9 @@ class NoTargetLeakage(TargetRule):
         groups = [usable[at : at + size] for at in range(0, len(usable), size)]
         clues = [clue for group in each(predict, groups, rows=size * len(rows)) for clue in group]
         found: dict[Label, _Clue | str] = dict.fromkeys(labels, UNCOUNTABLE)
-        found.update(zip(usable, clues, strict=True))
-        suspects = [c for c, clue in zip(usable, clues, strict=True) if self._leaks(clue)]
-        part, target = data.part, data.y
-        if suspects and not originals.all():  # a running number is copied with its row
-            distinct = first_copies((columns[label] for label in features), target.values)
-            part, target = part.select(distinct.nonzero()[0]), target.where(distinct)
-        for label in suspects:
-            if counts_rows(part.columns[label], n_rows, target):
-                found[label] = _RUNNING_NUMBER
+        for label, clue in zip(usable, clues, strict=True):
+            in_turn = self._leaks(clue) and counts_rows(columns[label], n_rows, data.y)
+            found[label] = _RUNNING_NUMBER if in_turn else clue
         return found
 
     def _by_marks(self, data: Labelled, column: Column, marks: list[Mark]) -> _Clue | None:

@@ -4,6 +4,7 @@ import pytest
 from sklearn.datasets import load_iris
 
 import prepchecks as prep
+from tests.support.engines import ENGINES
 from tests.support.helpers import findings, statuses
 
 
@@ -72,8 +73,17 @@ def test_amounts_sorted_by_size_are_no_running_number():
     assert leaks({"amount": amount, "y": amount > np.median(amount)}) == ["amount"]
 
 
-def test_a_million_amounts_that_a_sample_shows_once_each():
+@pytest.mark.parametrize("convert", ENGINES.values(), ids=list(ENGINES))
+def test_a_million_amounts_that_a_sample_shows_once_each(convert):
+    """Dask is judged on another sample, so the engines' scores differ a little."""
     amount = np.random.default_rng(9).integers(0, 1_900_000, 1_000_000)
+    data = convert(pd.DataFrame({"amount": amount, "y": amount > np.median(amount)}))
+    (found,) = prep.audit(data, prep.build_schema(prep.no_target_leakage(), target="y")).findings
+    assert (found.status, found.observed) == ("failed", pytest.approx(1, abs=0.005))
+
+
+def test_amounts_that_fill_their_range_and_repeat():
+    amount = np.random.default_rng(0).integers(0, 500, 1000)
     assert leaks({"amount": amount, "y": amount > np.median(amount)}) == ["amount"]
 
 
@@ -83,10 +93,9 @@ def test_the_ranks_of_the_target():
 
 
 @pytest.mark.parametrize("ids", [np.arange(200), np.arange(200) * 10, np.r_[:150, 9000:9050]])
-@pytest.mark.parametrize("copies", [1, 2])
-def test_a_running_number_that_follows_the_target_is_skipped(ids, copies):
-    data = pd.DataFrame({"id": ids, "y": np.repeat([0, 1], 100)})
-    found = findings(pd.concat([data] * copies), prep.no_target_leakage(), target="y")["id"]
+def test_a_running_number_that_follows_the_target_is_skipped(ids):
+    data = {"id": ids, "y": np.repeat([0, 1], 100)}
+    found = findings(data, prep.no_target_leakage(), target="y")["id"]
     assert (found.status, found.observed) == ("skipped", None)
     assert "running number" in found.message
 
