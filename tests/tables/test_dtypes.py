@@ -83,7 +83,7 @@ def frames():
         yield pytest.param(in_partitions(frame, [1, 20]), id=f"dask arrow {name}")
 
 
-@pytest.mark.parametrize("data", frames())
+@pytest.mark.parametrize("data", list(frames()))
 def test_any_dtype_gets_a_verdict_or_a_skip(data):
     rules = [
         *(prep.no_placeholders(["?", 3]), prep.labelled_rows(), prep.max_row_nan_share(0.9)),
