@@ -41,7 +41,7 @@ UNMEASURABLE = {
     "no_duplicate_columns": NESTED,
     "top_features": NESTED,
     "min_relevance": NESTED,
-    "no_target_leakage": set(),
+    "no_target_leakage": NESTED,
     "within_bounds": NO_NUMBERS - {"missing"},  # it counts no value outside, out of none
     "no_linear_combinations": NO_NUMBERS,
     "iqr_bounds": NO_SPREAD,

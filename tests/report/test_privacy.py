@@ -29,10 +29,10 @@ def test_no_rule_shows_a_row_label_or_a_cell(name):
     assert_hidden(report, "patient-", "8765", "person ", "4242", "morgue")
 
 
-def test_the_widened_bounds_of_a_passing_column_are_single_values():
+def test_the_widened_bounds_of_a_passing_column_show_no_cell():
     table = pd.DataFrame({"a": [*range(99), 87654]})
     report = prep.fix(table, prep.build_schema(prep.iqr_bounds(max_share=0.1))).report
-    assert "87654" in report.findings[0].message
+    assert report.findings[0].message.endswith("[-49, 90000]")
     assert_hidden(report, "8765")
 
 
