@@ -1,5 +1,6 @@
 """Carrying a repair back to the file's own cells, so that no other cell is spelt anew."""
 
+from operator import ne
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from prepchecks.actions import Coerce
 from prepchecks.cli.cells import Cells, all_match, blanked
 from prepchecks.cli.numbers import survey
 from prepchecks.cli.writing import as_text
@@ -20,13 +22,18 @@ def as_arrow(series: Any) -> Cells:
     return values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([values])
 
 
-def changed_cells(before: pd.Series[Any], after: pd.Series[Any]) -> Mask:
+def changed_cells(before: pd.Series[Any], after: pd.Series[Any], coerce: Coerce | None) -> Mask:
     """Where the value differs. Converting "7" to 7, or text to a date, changes none."""
     old, new = PandasColumn.of(before), PandasColumn.of(after)
     old_gaps, new_gaps = old.missing(), new.missing()
     if old.kind is Kind.TEXT and new.kind in (Kind.INTEGER, Kind.FLOAT):
         numbers = survey(as_arrow(before).cast(pa.string())).under(".").floats
         differs = np.asarray(numbers) != new.floats()
+    elif new.kind in (Kind.DECIMAL, Kind.TIME):  # floats would hide a change in the last digits
+        filled = np.flatnonzero(~(old_gaps | new_gaps))
+        was = coerce.edit(old.take(filled)).stored() if coerce else old.take(filled)
+        differs = np.zeros(len(new), dtype=bool)
+        differs[filled] = [*map(ne, was.objects(), new.take(filled).objects(), strict=True)]
     elif old.kind.numeric and new.kind.numeric:
         differs = old.numbers() != new.numbers()
     elif old.kind is new.kind is Kind.TEXT:
@@ -70,9 +77,9 @@ def retyped(column: Cells, before: pd.Series[Any], after: pd.Series[Any]) -> Cel
     """A column of a Parquet file, in its own type unless the repair converted it."""
     old, new = PandasColumn.of(before), PandasColumn.of(after)
     values = as_arrow(after)
-    if old.kind is not new.kind or (old.kind.numeric and old.dtype != new.dtype):
+    converted = before.dtype != after.dtype if old.kind is Kind.TIME else old.dtype != new.dtype
+    widened = new.kind is Kind.FLOAT and not pa.types.is_floating(column.type)
+    if old.kind is not new.kind or converted or widened:
         return values
-    if new.kind is Kind.FLOAT and not pa.types.is_floating(column.type):
-        return values
-    changed = changed_cells(before, after)
+    changed = changed_cells(before, after, None)
     return pc.if_else(changed, values.cast(column.type), column) if changed.any() else column

@@ -1,7 +1,7 @@
 """A folder of Parquet files, through Dask: no more than a few of them are in memory at once."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,11 +15,11 @@ from prepchecks.cli import formats
 from prepchecks.cli.delimited import Dialect
 from prepchecks.cli.options import Note, ReadOptions
 from prepchecks.cli.parquet import index_fields, int96_unit, named_ranges, read_table
-from prepchecks.cli.sources import Source
+from prepchecks.cli.sources import Edits, Source
 from prepchecks.cli.wanted import Wanted
 from prepchecks.cli.writing import output_dialect, partition_table, write_tables
 from prepchecks.errors import PrepchecksError, require
-from prepchecks.labels import Label, show, show_some
+from prepchecks.labels import show, show_some
 from prepchecks.tables.base import Kind
 
 _UNNAMED = re.compile(r"__index_level_\d+__|__null_dask_index__")
@@ -58,7 +58,7 @@ class Folder(Source):
         frame = self.frame.astype(widened) if widened else self.frame
         return frame.rename(columns=renamed) if renamed else frame
 
-    def write(self, repaired: Any, edited: Collection[Label], draft: Path, like: Path) -> None:
+    def write(self, repaired: Any, edited: Edits, draft: Path, like: Path) -> None:
         tables = (partition_table(part.compute()) for part in repaired.to_delayed())
         if not draft.is_dir():
             write_tables(tables, draft, like, output_dialect(like, self.path, Dialect()))

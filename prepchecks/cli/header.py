@@ -24,12 +24,7 @@ _NO_HEADER = (
 
 @dataclass(frozen=True)
 class Named:
-    """A table of text cells.
-
-    Attributes:
-        cells: The columns, under their headings as the file spells them.
-        names: Those headings without surrounding spaces.
-    """
+    """Text cells under their headings as the file spells them, and those without outer spaces."""
 
     cells: pa.Table
     names: list[str]
@@ -48,7 +43,8 @@ def name_columns(grid: pa.Table, options: ReadOptions, note: Note) -> Named:
         headings = [f"column_{at + 1}" for at in range(len(columns))]
     if options.names is not None:
         headings = _given_names(split_names(options.names), columns)
-        if options.header_rows is None and headings == _first_cells(body):
+        first = [(cell or "").strip() for column in columns for cell in column[:1].to_pylist()]
+        if options.header_rows is None and headings == first:
             raise PrepchecksError("its first row has the names already; leave out --names")
     elif height and options.header_rows is None:
         _refuse_data_as_header([heading.strip() for heading in headings])
@@ -67,10 +63,6 @@ def name_columns(grid: pa.Table, options: ReadOptions, note: Note) -> Named:
     if options.skip_footer is None:
         _refuse_totals(cells)
     return Named(cells, names)
-
-
-def _first_cells(table: pa.Table) -> list[str]:
-    return [(cell or "").strip() for column in table.columns for cell in column[:1].to_pylist()]
 
 
 def _is_empty(cells: Cells) -> bool:

@@ -2,7 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
+from prepchecks.actions import Coerce
 from prepchecks.cli import formats
 from prepchecks.cli.cells import TEXT_WEIGHT, Cells
 from prepchecks.cli.changes import changed_cells, respelt, retyped, typed
@@ -27,6 +28,8 @@ lazy from prepchecks.cli.folder import Folder
 lazy from prepchecks.cli.parquet import index_fields, int96_unit, read_table
 lazy from prepchecks.cli.workbook import sheet_as_csv
 
+type Edits = Mapping[Label, Coerce | None]  # the edited columns, each with its conversion if any
+
 
 class Source(ABC):
     """An input. Its names come first, because what is wanted of its columns depends on them."""
@@ -39,7 +42,7 @@ class Source(ABC):
         """The frame for the rules, given one `Wanted` for each name."""
 
     @abstractmethod
-    def write(self, repaired: Any, edited: Collection[Label], draft: Path, like: Path) -> None:
+    def write(self, repaired: Any, edited: Edits, draft: Path, like: Path) -> None:
         """Write the repaired frame, in which only the `edited` columns can have changed cells."""
 
 
@@ -51,7 +54,7 @@ class _File(Source):
     frame: pd.DataFrame
     dialect = Dialect()
 
-    def write(self, repaired: Any, edited: Collection[Label], draft: Path, like: Path) -> None:
+    def write(self, repaired: Any, edited: Edits, draft: Path, like: Path) -> None:
         table, frame = self.table, self.frame
         labels = [*frame.columns, *[None] * (table.num_columns - frame.shape[1])]
         kept = [at for at, label in enumerate(labels) if label is None or label in repaired.columns]
@@ -67,14 +70,14 @@ class _File(Source):
             before = old[label] if label in edited else None
             if before is not None and rows is not None:
                 before = before.iloc[rows]
-            return self._column(cells, before, new.get(label), has_types)
+            return self._column(cells, before, new.get(label), edited.get(label), has_types)
 
         jobs = [(cells, labels[at]) for cells, at in zip(table.columns, kept, strict=True)]
         output = self._table(each(column, jobs, rows=TEXT_WEIGHT * len(repaired)), kept, has_types)
         write_tables([output], draft, like, output_dialect(like, self.path, self.dialect))
 
     @abstractmethod
-    def _column(self, cells: Cells, before: Any, after: Any, has_types: bool) -> Cells:
+    def _column(self, cells: Cells, before: Any, after: Any, coerce: Any, has_types: bool) -> Cells:
         """A column of the output. `before` is `None` if no action names the column."""
 
     @abstractmethod
@@ -109,8 +112,8 @@ class TextFile(_File):
         self.frame = as_frame([one.values for one in read], wanted)
         return self.frame
 
-    def _column(self, cells: Cells, before: Any, after: Any, has_types: bool) -> Cells:
-        changed = None if before is None else changed_cells(before, after)
+    def _column(self, cells: Cells, before: Any, after: Any, coerce: Any, has_types: bool) -> Cells:
+        changed = None if before is None else changed_cells(before, after, coerce)
         if has_types:
             return typed(cells, changed, after)
         return respelt(cells, changed, after, self.marks[after.name])
@@ -144,7 +147,7 @@ class ParquetFile(_File):
         self.frame = as_frame(self.table.columns[: len(wanted)], wanted)
         return self.frame
 
-    def _column(self, cells: Cells, before: Any, after: Any, has_types: bool) -> Cells:
+    def _column(self, cells: Cells, before: Any, after: Any, coerce: Any, has_types: bool) -> Cells:
         return cells if before is None else retyped(cells, before, after)
 
     def _table(self, columns: list[Cells], kept: list[int], has_types: bool) -> pa.Table:

@@ -60,7 +60,7 @@ def read_values(
 
 
 def _read(found: Survey, want: Wanted, given_mark: str | None, delimiter: str) -> Reading:
-    declared = want.kind in (Kind.INTEGER, Kind.FLOAT)
+    declared = want.kind in (Kind.INTEGER, Kind.FLOAT, Kind.DECIMAL)
     if not (declared or (want.kind in (None, Kind.BOOLEAN) and found.mostly_numbers)):
         return Reading(_other_values(found.words, want))
 
@@ -90,7 +90,7 @@ def _read(found: Survey, want: Wanted, given_mark: str | None, delimiter: str) -
         )
     if plain.strays:  # if numbers were declared, the rules fail the column
         return as_text(plain.strays)
-    values = plain.floats if want.kind is Kind.FLOAT else plain.exact_numbers()
+    values = plain.floats if want.kind in (Kind.FLOAT, Kind.DECIMAL) else plain.exact_numbers()
     if values is None:
         return as_text(found.figures)
     others = pc.unique(plain.others).to_pylist()

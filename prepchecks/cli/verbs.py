@@ -10,6 +10,7 @@ from typing import Any
 from pandera.errors import SchemaErrors
 
 import prepchecks as prep
+from prepchecks.actions import Coerce
 from prepchecks.cli.options import ReadOptions, chosen_columns, matched
 from prepchecks.cli.outputs import check_outputs, is_folder, write_all
 from prepchecks.cli.sources import Source, TextFile, open_source
@@ -182,7 +183,9 @@ def _batch(request: Request, plan: prep.Plan, terminal: Terminal) -> tuple[Sourc
 def _data_writer(
     request: Request, source: Source, repaired: Any, plan: prep.Plan
 ) -> Callable[[Path], None]:
-    edited = {step.action.column for step in plan.steps if isinstance(step.action, prep.CellAction)}
+    actions = [step.action for step in plan.steps if isinstance(step.action, prep.CellAction)]
+    coerced = {action.column: action for action in actions if isinstance(action, Coerce)}
+    edited = {action.column: coerced.get(action.column) for action in actions}
     return partial(source.write, repaired, edited, like=request.output)
 
 
