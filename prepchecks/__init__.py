@@ -39,7 +39,10 @@ from prepchecks.profile import Profile
 from prepchecks.rules.base import Rule, Scope, Stage
 from prepchecks.schemas.builders import build_schema, recommended_schema
 from prepchecks.schemas.files import load_schema
+from prepchecks.schemas.model_fields import allow_options_in_fields
 from prepchecks.stats.base import Statistic
+
+allow_options_in_fields()
 
 __version__ = "0.1.0"
 

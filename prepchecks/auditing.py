@@ -5,7 +5,8 @@ from typing import Any
 from prepchecks.findings import Report
 from prepchecks.schemas.layout import Layout
 from prepchecks.schemas.own import own_findings
-from prepchecks.schemas.reading import read
+from prepchecks.schemas.reading import read, read_index
+from prepchecks.tables import open_table
 
 
 def audit(data: Any, schema: Any) -> Report:
@@ -23,8 +24,9 @@ def audit(data: Any, schema: Any) -> Report:
     """
     layout = Layout(schema)
     reading = read(data, layout)
-    findings = own_findings(layout, reading.source)
-    for placed, _ in reading.placed:
-        findings += placed.judge(reading.profile)
+    findings = own_findings(layout, reading.source if reading.data is data else open_table(data))
+    for part in (reading, *(index for _, index in read_index(reading.data, layout))):
+        for placed, _ in part.placed:
+            findings += placed.judge(part.profile)
     shape = (reading.profile.n_rows, len(reading.source.columns))
     return Report(tuple(findings), shape, excluded=layout.excluded)

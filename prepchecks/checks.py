@@ -9,14 +9,14 @@ import dataclasses
 import inspect
 import re
 from collections.abc import Callable, Sequence
-from importlib import import_module
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 import yaml
 from pandera.api.base.checks import CheckResult
 from pandera.api.checks import Check
+lazy import narwhals.stable.v1 as narwhals
 
 from prepchecks.callers import Call, current_call, native
 from prepchecks.errors import ParameterError
@@ -40,6 +40,22 @@ _CASE_FIELDS = pd.Index(["column", "failure_case", "index"], dtype=object)
 
 def _judged_by_rule(_: object) -> bool:
     raise NotImplementedError  # Pandera compares checks by this function's bytecode, only
+
+
+def _switched_off(_: object) -> bool:
+    return True
+
+
+def is_switched_off(check: Check) -> bool:
+    """Whether the check stands for a rule that was given as `False`."""
+    return check.name in RULES and not isinstance(check, RuleCheck)
+
+
+@dataclasses.dataclass
+class FieldOptions:
+    """A rule's parameters as a model's `Field` was given them; see `schemas/model_fields.py`."""
+
+    given: dict[str, Any]
 
 
 def _fixed(read: Callable[[RuleCheck], Any]) -> Any:
@@ -120,7 +136,7 @@ class RuleCheck(Check):
 
 def _for_narwhals(output: Any, passed: Any, cases: Any) -> tuple[Any, Any, Any]:
     """Pandera's narwhals backend wants all three as its own frames."""
-    wrap = import_module("narwhals.stable.v1").from_native
+    wrap = narwhals.from_native
     if isinstance(passed, bool):
         output = pd.DataFrame({"check_output": [passed] * (1 if passed else len(cases))})
         passed, cases = output[:1], None if passed else cases[["failure_case"]]
@@ -238,6 +254,12 @@ def register[**P](rule: Callable[P, Rule]) -> Callable[P, RuleCheck]:
     signature = inspect.signature(kind)
 
     def make(*args: Any, **kwargs: Any) -> RuleCheck:
+        if args and isinstance(args[0], FieldOptions):
+            args, kwargs = args[1:], kwargs | args[0].given
+        if len(args) == 1 and args[0] is False:  # as in Field(not_constant=False)
+            return cast(
+                "RuleCheck", Check(_switched_off, name=kind.name, statistics={"value": False})
+            )
         options = {name: kwargs.pop(name) for name in _CHECK_OPTIONS if name in kwargs}
         kwargs = {k: _unguarded(kind, v) for k, v in kwargs.items() if k not in _IGNORED_OPTIONS}
         if len(args) == 1 and args[0] is True:  # as in Field(not_constant=True)

@@ -10,7 +10,7 @@ from prepchecks.actions.base import (
     repaired,
 )
 from prepchecks.actions.bounds import Blank, Bounded, Cap, DropRows, holds_numbers
-from prepchecks.actions.cells import BlankText, Coerce
+from prepchecks.actions.cells import BlankText
 from prepchecks.actions.decimals import CapDecimals
 from prepchecks.actions.placeholders import BlankNumbers
 from prepchecks.actions.rows import DropSparseRows, DropTrainingRows, DropUnlabelled
@@ -25,7 +25,6 @@ __all__ = [
     "Cap",
     "CapDecimals",
     "CellAction",
-    "Coerce",
     "DropColumn",
     "DropRows",
     "DropSparseRows",

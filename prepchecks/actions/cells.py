@@ -1,8 +1,6 @@
 """Actions that make raw cells readable."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,27 +9,6 @@ from prepchecks.errors import PrepchecksError
 from prepchecks.labels import show
 from prepchecks.stats.text import TEXTUAL, as_number, normalised
 from prepchecks.tables.base import Column
-
-
-@dataclass(frozen=True)
-class Coerce(CellAction):
-    """Convert the column as the schema's `coerce=True` does."""
-
-    name = "coerce"
-    remedy = "converts the column"
-
-    dtype: str
-    options: Mapping[str, Any] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        if not isinstance(self.dtype, str) or not isinstance(self.options, Mapping):
-            raise ValueError("coerce takes the name of a dtype, and its options")
-
-    def edit(self, column: Column) -> Column:
-        try:
-            return column.stored().coerce(self.dtype, self.options)
-        except ValueError as error:
-            raise PrepchecksError(f"{show(self.column)}: {error}; correct those values") from error
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,16 @@ from typing import Any
 
 import pandas as pd
 
-from prepchecks.actions import BlankText, Coerce
+from prepchecks.actions import BlankText
 from prepchecks.cli.options import matched
 from prepchecks.labels import Label
 from prepchecks.plans.plan import Plan
 from prepchecks.rules.cleanup import NoPlaceholders
+from prepchecks.schemas.coercion import Coerce
+from prepchecks.schemas.dtypes import rebuild
 from prepchecks.schemas.layout import Layout, matches
 from prepchecks.tables.base import Kind
-from prepchecks.tables.pandas_columns import PandasColumn, pandera_dtype
+from prepchecks.tables.pandas_columns import PandasColumn
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ def by_plan(plan: Plan, names: Sequence[str]) -> list[Wanted]:
     for action in (step.action for step in plan.steps if step.action.column in wanted):
         want = wanted[action.column]
         if isinstance(action, Coerce):
-            kind = _kind(pandera_dtype(action.dtype, action.options), True)
+            kind = _kind(rebuild(action.dtype, action.options), True)
             wanted[want.label] = replace(want, kind=kind)
         elif isinstance(action, BlankText):
             wanted[want.label] = replace(want, placeholders=want.placeholders | {*action.values})

@@ -1,13 +1,16 @@
 """The schema that a repaired table passes."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from prepchecks.checks import RuleCheck
 from prepchecks.findings import Finding
 from prepchecks.labels import Label, as_label
-from prepchecks.schemas.layout import FRAME, Layout, Site, for_polars, map_checks, matches
+from prepchecks.schemas.frame_edits import without_parsers
+from prepchecks.schemas.layout import FRAME, Layout, Site, for_polars, map_checks
 from prepchecks.schemas.prep_schema import PrepSchema
+from prepchecks.schemas.reading import read
 
 
 def frozen_schema(
@@ -45,13 +48,13 @@ def frozen_schema(
         rule = rule and rule.without(dropped)
         return rule and (check if rule is check.rule else check.with_rule(rule))
 
-    schema = map_checks(layout.schema, freeze)
+    schema = without_parsers(map_checks(layout.schema, freeze))
     if layout.series:
         _retype(schema, list(retyped.values()))
         return schema
     for key, column in list(schema.columns.items()):
-        left = matches(key, column, after)
-        if not left and matches(key, column, dropped):
+        left = layout.matches(key, after)
+        if not left and layout.matches(key, dropped):
             del schema.columns[key]
         _retype(column, [retyped[label] for label in left if label in retyped], len(left))
     _retype(schema, list(retyped.values()), len(after))
@@ -60,6 +63,30 @@ def frozen_schema(
         keys = [key for key in keys if not any(as_label(label) in dropped for label in key)]
         schema.unique = keys[0] if len(keys) == 1 else keys or None
     return schema if for_polars(schema) else PrepSchema.adopt(schema)
+
+
+def sparing_defaults(schema: Any, filled: Any) -> Any:
+    """The frozen schema, with each rule kept off the columns in which it fails on a default.
+
+    The rules judged the missing values, so a default such as -1 is no outlier to be repaired.
+    """
+    layout = Layout(schema)
+    reading = read(filled, layout)
+    failing: dict[int, set[Label]] = {}
+    for placed, sites in reading.placed:
+        columns = {finding.column for finding in placed.failures(reading.profile)}
+        for site in sites:
+            here = columns if site.labels is None else columns & {None, *site.labels}
+            failing.setdefault(id(site.check), set()).update(here)
+
+    def spare(key: Any, check: Any) -> Any:
+        if not (columns := failing.get(id(check))):
+            return check
+        alone = layout.series if key is FRAME else not layout.columns[key].regex
+        rule = None if alone or None in columns else check.rule.without(columns)
+        return rule and check.with_rule(replace(rule, exclude=[*rule.excluded, *columns]))
+
+    return map_checks(layout.schema, spare)
 
 
 def _retype(component: Any, dtypes: Sequence[Any], n_columns: int = 1) -> None:

@@ -7,10 +7,9 @@ from typing import Any
 
 from pandera.errors import SchemaError
 
-from prepchecks.actions import Action, Cap, CellAction, Coerce, DropColumn
-from prepchecks.errors import PrepchecksError
+from prepchecks.actions import Action, Cap, CellAction, DropColumn
 from prepchecks.findings import Finding, Loss, Report
-from prepchecks.fixer.outcome import frozen_schema
+from prepchecks.fixer.outcome import frozen_schema, sparing_defaults
 from prepchecks.fixer.stages import Progress, run_stages
 from prepchecks.judging import emit_warnings
 from prepchecks.labels import show
@@ -20,9 +19,10 @@ from prepchecks.plans.plan import LOGGER, Plan
 from prepchecks.plans.quarantine import quarantine
 from prepchecks.plans.steps import Step
 from prepchecks.profile import Profile
-from prepchecks.schemas.layout import Layout, clone, for_polars
-from prepchecks.schemas.own import own_errors, run_pandera
-from prepchecks.schemas.reading import Reading, has_parsers, read
+from prepchecks.schemas.coercion import Coerce
+from prepchecks.schemas.layout import Layout, for_polars
+from prepchecks.schemas.own import own_errors
+from prepchecks.schemas.reading import Reading, read, read_index
 from prepchecks.schemas.validation import collected, schema_errors
 from prepchecks.tables import engine_of, header_of, open_table
 
@@ -72,11 +72,6 @@ def fix(data: Any, schema: Any) -> FixResult:
     {'a': [1, 2, 3, 4, 5, 8]}
     """
     layout = Layout(schema)
-    if has_parsers(layout):
-        raise PrepchecksError(
-            "the schema has a Parser, and a plan cannot store code, so new data would be repaired "
-            "unparsed; apply the parser first, and give fix a schema without it"
-        )
     reading = read(data, layout, repairing=True)
     rules = [placed for placed, _ in reading.placed]
     progress = run_stages(
@@ -86,7 +81,6 @@ def fix(data: Any, schema: Any) -> FixResult:
         list(map(_own_finding, reading.waiting)),
     )
     table = progress.profile.table
-    repaired = table.export()
     sites = [sites for _, sites in reading.placed]
     outcome = frozen_schema(
         layout,
@@ -95,13 +89,16 @@ def fix(data: Any, schema: Any) -> FixResult:
         table.columns,
         _retyped(layout, reading, progress),
     )
+    repaired = reading.edits.fill(table.export())
     _verify(outcome, repaired, progress.profile, _unrepaired(layout, reading, progress))
+    if reading.edits.last is not None:
+        outcome = sparing_defaults(outcome, repaired)
     report = _report(layout, reading, progress)
     emit_warnings(report.findings)
     plan = _plan(layout, reading, progress)
     _log(plan, report)
     if progress.profile.n_rows == reading.profile.n_rows:
-        return FixResult(repaired, plan, report, outcome, None, header_of(data))
+        return FixResult(repaired, plan, report, outcome, None, header_of(reading.data))
     return FixResult(repaired, plan, report, outcome, quarantine(reading.source, plan.steps), None)
 
 
@@ -116,6 +113,7 @@ def _plan(layout: Layout, reading: Reading, progress: Progress) -> Plan:
         layout.target,
         layout.protected,
         flags_of(finding for judged in progress.judged for finding in judged),
+        reading.edits.without_adding(layout.target),
     )
 
 
@@ -170,11 +168,11 @@ def _verify(outcome: Any, repaired: Any, profile: Profile, errors: list[SchemaEr
     """Keep the promise that the data passes the result's schema, or raise what it fails."""
     layout = Layout(outcome)
     errors += own_errors(layout, repaired)
-    if layout.series:  # a plain schema, whose rules Pandera runs
-        run_pandera(clone(outcome, drop_invalid_rows=False), repaired)
-    for placed, sites in () if layout.series else layout.place(profile.table.columns):
-        if not placed.rule.raise_warning:
-            errors += schema_errors(layout, sites, placed.failures(profile), repaired)
+    on_index = [(part, index.profile) for part, index in read_index(repaired, layout)]
+    for part, judged in [(layout, profile), *on_index]:
+        for placed, sites in part.place(judged.table.columns):
+            if not placed.rule.raise_warning:
+                errors += schema_errors(part, sites, placed.failures(judged), repaired)
     if errors:
         raise collected(outcome, errors, repaired)
 

@@ -1,17 +1,18 @@
 """The plan file: versioned JSON, one line for each step so that it reads and diffs well."""
 
 import json
-from collections.abc import Sequence
 from dataclasses import fields
 from typing import Any
 
 from prepchecks.actions import ACTIONS, Action, DropColumn
 from prepchecks.errors import PrepchecksError
 from prepchecks.files import PathLike, check_size, read_limited, replacing
+from prepchecks.json_values import decode, encode
 from prepchecks.labels import Label
 from prepchecks.plans.flags import Flag
 from prepchecks.plans.steps import Decisions, Step
-from prepchecks.plans.values import decode, encode
+from prepchecks.schemas.edits_file import from_plain, to_plain
+from prepchecks.schemas.frame_edits import FrameEdits
 from prepchecks.stats.baseline import Baseline
 from prepchecks.tables.base import Kind
 
@@ -23,16 +24,16 @@ _STEP_KEYS = {"rule", "reason", "observed", "limit", "evidence", "action", "with
 _KEYS = {"format", "version", "target", "protected", "kept", "steps"}
 
 
-def save(plan: Decisions, warnings: Sequence[Flag], path: PathLike) -> None:
+def save(plan: Decisions, path: PathLike) -> None:
     """Write the plan atomically."""
-    text = to_text(plan, warnings)
+    text = to_text(plan)
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8")
 
 
-def to_text(plan: Decisions, warnings: Sequence[Flag]) -> str:
+def to_text(plan: Decisions) -> str:
     """The content of the plan's file."""
-    head = {"format": FORMAT, "version": VERSION}
+    head: dict[str, Any] = {"format": FORMAT, "version": VERSION}
     head |= {"target": plan.target, "protected": list(plan.protected)}
     lists = {
         "kept": [
@@ -41,8 +42,10 @@ def to_text(plan: Decisions, warnings: Sequence[Flag]) -> str:
         ],
         "steps": [_step_entry(step) for step in plan.steps],
     }
-    if warnings:
-        lists["warnings"] = [flag._asdict() for flag in warnings]
+    if plan.edits:
+        head["schema"] = to_plain(plan.edits)
+    if plan.warnings:
+        lists["warnings"] = [flag._asdict() for flag in plan.warnings]
     parts = [f'"{key}": {_dump(value)}' for key, value in head.items()]
     for key, entries in lists.items():
         lines = ",".join(f"\n    {_dump(entry)}" for entry in entries)
@@ -80,8 +83,8 @@ def _step_entry(step: Step) -> dict[str, Any]:
     }
 
 
-def load(path: PathLike) -> tuple[Decisions, tuple[Flag, ...]]:
-    """Read a plan and its warnings, or say what is wrong with the file."""
+def load(path: PathLike) -> Decisions:
+    """Read a plan, or say what is wrong with the file."""
     content = read_limited(path, what="plan file", megabytes=MAX_MEGABYTES)
     remedy = "restore it, or run fix again and save a new one"
     try:
@@ -97,8 +100,7 @@ def load(path: PathLike) -> tuple[Decisions, tuple[Flag, ...]]:
         if version < 1:
             raise ValueError(f"there is no version {version}")
         check_size(document, items=_MAX_ITEMS)
-        warnings = _typed(decode(document.pop("warnings", [])), list)
-        return _decisions(decode(document)), tuple(map(_flag, warnings))
+        return _decisions(decode(document))
     except PrepchecksError as error:
         raise PrepchecksError(f"cannot load the plan {path}: {error}") from error
     except RecursionError:
@@ -142,6 +144,8 @@ def _flag(value: Any) -> Flag:
 
 
 def _decisions(value: Any) -> Decisions:
+    warnings = tuple(map(_flag, _typed(value.pop("warnings", []), list)))
+    edits = from_plain(_typed(value.pop("schema"), dict)) if "schema" in value else FrameEdits()
     document = _entry(value, _KEYS)
     entries = [
         _entry(entry, {"column", "kind", *Baseline._fields})
@@ -156,4 +160,4 @@ def _decisions(value: Any) -> Decisions:
         raise ValueError(f"{label!r} is both kept and dropped")
     for label in {step.action.column for step in steps} - {None, *dropped, *kept, *protected}:
         raise ValueError(f"a step names {label!r}, which is neither kept nor dropped")
-    return Decisions(steps, kept, baselines, _label(document["target"]), protected)
+    return Decisions(steps, kept, baselines, _label(document["target"]), protected, warnings, edits)

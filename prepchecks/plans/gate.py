@@ -10,10 +10,10 @@ import numpy as np
 from prepchecks.actions import Action
 from prepchecks.checks import register
 from prepchecks.findings import Finding, number, percent
+from prepchecks.json_values import decode, encode
 from prepchecks.labels import Label, as_label, require_columns, suggest
 from prepchecks.plans.file import action_entry, read_action
 from prepchecks.plans.steps import Decisions, cleans
-from prepchecks.plans.values import decode, encode
 from prepchecks.profile import Profile
 from prepchecks.rules.base import Rule, Scope
 from prepchecks.stats.baseline import SAMPLE_ROWS, Baseline, baselines, without_range

@@ -16,12 +16,14 @@ from prepchecks.files import PathLike
 from prepchecks.labels import Label, as_label, counted, require_columns, show, suggest
 from prepchecks.plans.decorator import repairing
 from prepchecks.plans.file import load, save
-from prepchecks.plans.flags import Flag
 from prepchecks.plans.gate import gate_check
 from prepchecks.plans.quarantine import quarantine
 from prepchecks.plans.steps import Decisions
 from prepchecks.rules.base import Labels, as_labels
 from prepchecks.schemas.builders import build_schema
+from prepchecks.schemas.edits_file import code_in
+from prepchecks.schemas.frame_edits import FrameEdits
+from prepchecks.schemas.layout import Layout
 from prepchecks.schemas.prep_schema import PrepSchema
 from prepchecks.tables import open_table
 from prepchecks.tables.base import Part, Table
@@ -33,9 +35,6 @@ LOGGER = logging.getLogger("prepchecks")
 class Plan(Decisions):
     """What `fix` decided, to replay on new data without measuring it.
 
-    Attributes:
-        warnings: What the rules warned of, for `explain`. They change no data.
-
     >>> import pandas as pd, prepchecks as prep
     >>> train = pd.DataFrame({"a": [1, 2, 3, 4, 5, 60], "b": [0] * 6})
     >>> plan = prep.fix(train, prep.build_schema(prep.not_constant(), prep.iqr_bounds())).plan
@@ -44,8 +43,6 @@ class Plan(Decisions):
     >>> plan.apply(pd.DataFrame({"a": [3, 100], "b": [1, 2]})).to_dict("list")
     {'a': [3, 8]}
     """
-
-    warnings: tuple[Flag, ...] = ()
 
     @property
     def dropped(self) -> dict[Label, str]:
@@ -74,6 +71,7 @@ class Plan(Decisions):
         """
         table = repaired(self._open(data), self._actions if drop_rows else self._column_actions)
         frame = table.edit(partial(_require_numbers, self._numeric), same_rows=True).export()
+        frame = self.edits.fill(frame, replaying=True)
         LOGGER.info("applied %r%s", self, ", dropping rows" if drop_rows else "")
         return frame
 
@@ -82,7 +80,7 @@ class Plan(Decisions):
         return quarantine(self._open(data), self.steps)
 
     def _open(self, data: Any) -> Table:
-        table = open_table(data)
+        table = open_table(self.edits.prepare(data, replaying=True))
         if isinstance(data, pd.Series) and len(self.kept) == 1:  # a series goes by any name
             table = table.edit(partial(_relabel, next(iter(self.kept))))
         require_columns(self.kept, table.columns, "the plan's column")
@@ -107,7 +105,10 @@ class Plan(Decisions):
         >>> prep.audit(train[::20], gate).passed, prep.audit(train[::20] * 60, gate).passed
         (True, False)
         """
-        return build_schema(gate_check(self, false_alarm, margin, as_labels(exclude)))
+        gate = build_schema(gate_check(self, false_alarm, margin, as_labels(exclude)))
+        if self.edits.first is not None or self.edits.lost_code:
+            gate.plan_edits = self.edits
+        return gate
 
     def parser(self, *, drop_rows: bool = False) -> Parser:
         """The plan as a Pandera `Parser`, for the `parsers=` of a schema. It never refits."""
@@ -171,7 +172,8 @@ class Plan(Decisions):
         elif label in self.kept and flags:
             lines = [f"{name} is kept, with {counted(len(flags), 'warning')}."]
         elif label in self.kept:
-            lines = [f"{name} is kept{'' if steps else ' as it is'}."]
+            changed = steps or self.edits.touches(label)
+            lines = [f"{name} is kept{'' if changed else ' as it is'}."]
         else:
             hint = suggest(label, [*self.kept, *dropped, *self.protected])
             raise PrepchecksError(f"the plan has no column {label!r}{hint}")
@@ -180,6 +182,8 @@ class Plan(Decisions):
             partner = step.evidence.get("partner")
             if partner in dropped:
                 lines.append(f"  {show(partner)} was then dropped by {dropped[partner]}")
+        if label not in dropped:
+            lines += [line("schema", edit) for edit in self.edits.touches(label)]
         lines += [line(f"{flag.rule} warns", flag.reason) for flag in flags]
         lines += [
             f"  stands in for {show(step.reason)}"
@@ -190,13 +194,27 @@ class Plan(Decisions):
 
     def save(self, path: PathLike) -> None:
         """Write the plan as versioned JSON, atomically. It holds no rows of data."""
-        save(self, self.warnings, path)
+        save(self, path)
 
     @classmethod
-    def load(cls, path: PathLike) -> Plan:
-        """Read a plan that `save` wrote."""
-        decisions, warnings = load(path)
-        return cls(**vars(decisions), warnings=warnings)
+    def load(cls, path: PathLike, schema: Any = None) -> Plan:
+        """Read a plan that `save` wrote.
+
+        Args:
+            path: The file.
+            schema: The schema or model of the fix. A file holds no code, so a plan that was made
+                with a parser needs it to be applied.
+        """
+        plan = cls(**vars(load(path)))
+        if schema is None or not plan.edits.lost_code:
+            return plan
+        edits = FrameEdits.of(Layout(schema).schema).without_adding(plan.target)
+        if code_in(edits) is None:
+            raise PrepchecksError(
+                f"the plan {path} was made with {plan.edits.lost_code}, and this schema has no "
+                "such code; pass the schema that fix was given"
+            )
+        return replace(plan, edits=edits)
 
     def __repr__(self) -> str:
         return (

@@ -7,6 +7,8 @@ from typing import Any
 from prepchecks.actions import Action, Bounded, CellAction
 from prepchecks.findings import Finding
 from prepchecks.labels import Label
+from prepchecks.plans.flags import Flag
+from prepchecks.schemas.frame_edits import FrameEdits
 from prepchecks.stats.baseline import Baseline
 from prepchecks.tables.base import Kind
 
@@ -49,6 +51,8 @@ class Decisions:
         baselines: What each of those looked like before any cap or row drop.
         target: The target, if there is one.
         protected: The target and the other columns that are not features.
+        warnings: What the rules warned of, for `explain`. They change no data.
+        edits: What the schema itself does to the frame, before and after the steps.
     """
 
     steps: tuple[Step, ...]
@@ -56,3 +60,5 @@ class Decisions:
     baselines: Mapping[Label, Baseline]
     target: Label = None
     protected: tuple[Label, ...] = ()
+    warnings: tuple[Flag, ...] = ()
+    edits: FrameEdits = field(default=FrameEdits(), compare=False)

@@ -3,7 +3,7 @@
 import math
 import numbers
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Any, ClassVar, NoReturn
@@ -191,6 +191,12 @@ class Rule(ABC):
             return None
         exclude = [label for label in self.excluded if label not in dropped]
         return replace(self, columns=columns, exclude=exclude)
+
+    def renamed(self, names: Mapping[Label, Label]) -> Rule:
+        """The rule for a table whose columns have these new names."""
+        given = {"columns": self.named, "exclude": self.excluded, "protect": self.protect}
+        changes: Any = {k: v and [names.get(c, c) for c in as_labels(v)] for k, v in given.items()}
+        return replace(self, target=names.get(self.target, self.target), **changes)
 
     def verdict(
         self,

@@ -1,6 +1,6 @@
 """The rule on correlated columns."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -79,6 +79,10 @@ class MaxCorrelation(Rule):
         if not isinstance(rule, MaxCorrelation) or not self._favourites:
             return rule
         return replace(rule, prefer=[label for label in self._favourites if label not in dropped])
+
+    def renamed(self, names: Mapping[Label, Label]) -> Rule:
+        prefer = [names.get(label, label) for label in self._favourites] or self.prefer
+        return Rule.renamed(replace(self, prefer=prefer), names)
 
     def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
         judged = set(scope.columns)

@@ -151,6 +151,10 @@ class WithinBounds(BoundsRule):
         rows = [row for row in self.by_column if row[0] not in dropped]
         return replace(rule, by_column=rows) if rows else None
 
+    def renamed(self, names: Mapping[Label, Label]) -> Rule:
+        rows = self.by_column and [(names.get(c, c), *bounds) for c, *bounds in self.by_column]
+        return Rule.renamed(replace(self, by_column=rows), names)
+
     def bounds(self, labels: Iterable[Label]) -> dict[Label, Bounds]:
         """The bounds of those of these columns that have any; an open side is infinite."""
         given = {row[0]: row[1:] for row in self.by_column or ()}

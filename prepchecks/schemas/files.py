@@ -2,27 +2,31 @@
 
 import inspect
 import json
-from typing import Any
+from typing import Any, cast
 
 import yaml
 from pandera.api.checks import Check
-from pandera.pandas import Column, DataFrameSchema
-lazy from pandera.io.pandas_io import deserialize_schema
+from pandera.pandas import DataFrameSchema, Index, MultiIndex
+lazy from pandera.io import pandas_io, polars_io
 
 from prepchecks.checks import RULES
 from prepchecks.errors import PrepchecksError
 from prepchecks.files import PathLike, check_size, read_limited
-from prepchecks.labels import as_label, suggest
+from prepchecks.json_values import decode
+from prepchecks.labels import as_label
+from prepchecks.schemas.check_entries import check_entries, refuse_unknown, settings
+from prepchecks.schemas.dtypes import rebuild
+from prepchecks.schemas.edits_file import from_plain
 from prepchecks.schemas.layout import Layout
 from prepchecks.schemas.prep_schema import PrepSchema
+lazy from prepchecks.schemas.polars_schema import PolarsPrepSchema
 
 MAX_MEGABYTES = 16
 _MAX_ITEMS = 2_000_000
+_WARN_OF_COPIES = {"limit": 0.999999, "raise_warning": True}
 _FILE_KEYS = {"schema_type", "version", "api", "dataframe_library", "multiindex"}
+_FILE_KEYS |= {"dtype_options", "plan_edits"}
 _FRAME_KEYS = {*inspect.signature(DataFrameSchema).parameters, *_FILE_KEYS} - {"parsers"}
-_COLUMN_KEYS = {*inspect.signature(Column).parameters} - {"parsers"}
-_OPTIONS = {"ignore_na", "raise_warning", "n_failure_cases", "groupby", "groups"}
-_OPTIONS |= {"check_name", "error", "name", "title", "description"}
 
 
 def load_schema(path: PathLike) -> PrepSchema:
@@ -45,79 +49,59 @@ def load_schema(path: PathLike) -> PrepSchema:
         check_size(document, items=_MAX_ITEMS)
         if not isinstance(document, dict) or not {"checks", "columns"} & document.keys():
             raise PrepchecksError("it has neither `checks` nor `columns`")
-        return PrepSchema.adopt(Layout(_build(document, deserialize_schema)).schema)
+        return cast("PrepSchema", _build(document))
     except RecursionError:
         raise PrepchecksError(f"{path} is not a usable schema: it is nested too deeply") from None
     except Exception as error:  # Pandera passes on whatever a bad value causes, of any class
         raise PrepchecksError(f"{path} is not a usable schema: {error}") from error
 
 
-def _known_checks() -> set[str]:
-    names = {name for name, value in vars(Check).items() if isinstance(value, classmethod)}
-    return {*names, *Check.REGISTERED_CUSTOM_CHECKS} - {"from_builtin_check_name"}
-
-
-def _refuse_unknown(names: Any, known: set[str], what: str) -> None:
-    for name in names:
-        if name not in known:
-            raise PrepchecksError(
-                f"unknown {what} {name!r}{suggest(name, known)}; correct it, or if it is a rule "
-                "of your own, import its module first"
-            )
-
-
-def _build(document: dict[str, Any], deserialize: Any) -> Any:
+def _build(document: dict[str, Any]) -> Any:
     """Pandera builds everything but our checks, whose parameters it would cast to the dtype."""
-    _refuse_unknown(document, _FRAME_KEYS, "key")
+    refuse_unknown(document, _FRAME_KEYS, "key")
+    polars = document.get("schema_type") == "polars_dataframe"
+    io: Any = polars_io if polars else pandas_io
     columns = document.get("columns") or {}
     if isinstance(columns, list):
         columns = {as_label(column["name"]): column for column in columns}
-    schema = deserialize({**document, "columns": None, "checks": None, "index": None})
-    schema.checks = _component({"checks": document.get("checks")}, deserialize).checks
+    empty = dict.fromkeys(("columns", "checks", "index", "dtype"))
+    schema = io.deserialize_schema(document | empty)
+    whole = _component({key: document.get(key) for key in ("dtype", "dtype_options")}, io)
+    schema.dtype, schema.on_missing_columns = whole.dtype, document.get("on_missing_columns")
+    schema.checks = _component({"checks": document.get("checks")}, io).checks
     for key, spec in columns.items():
-        schema.columns[key] = _component({**(spec or {}), "name": None}, deserialize).set_name(key)
+        schema.columns[key] = _component({**(spec or {}), "name": None}, io).set_name(key)
     if document.get("index"):
-        index = [
-            {**_settings(spec), "checks": _entries(spec) or None} for spec in document["index"]
-        ]
-        schema.index = deserialize({"index": index, "multiindex": document.get("multiindex")}).index
-    return schema
+        schema.index = _index(document["index"], document.get("multiindex"))
+    if "plan_edits" in document:
+        schema.plan_edits = from_plain(decode(document["plan_edits"]))
+    return (PolarsPrepSchema if polars else PrepSchema).adopt(Layout(schema).schema)
 
 
-def _settings(spec: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in spec.items() if key in _COLUMN_KEYS and key != "checks"}
+def _index(specs: list[dict[str, Any]], options: Any) -> Any:
+    levels = []
+    for spec in specs:
+        level = _component({**spec, "name": None}, pandas_io)
+        given: Any = {name: getattr(level, name) for name in inspect.signature(Index).parameters}
+        levels.append(Index(**given | {"name": as_label(spec.get("name"))}))
+    several = len(levels) > 1 or isinstance(options, dict)
+    return MultiIndex(levels, **options or {}) if several else levels[0]
 
 
-def _entries(spec: dict[str, Any]) -> list[dict[str, Any]]:
-    """A column's checks as a list, from any of the three forms that Pandera has written."""
-    known = _known_checks()
-    _refuse_unknown(spec, _COLUMN_KEYS | known, "check or key")
-    listed: Any = spec.get("checks") or []
-    named = {key: value for key, value in spec.items() if key not in _COLUMN_KEYS}
-    if isinstance(listed, dict):
-        listed, named = [], {**listed, **named}
-    entries = []
-    for entry in [*listed, *({name: value} for name, value in named.items())]:
-        if "check_name" not in (entry.get("options") or {}):
-            if len(entry) != 1:
-                raise PrepchecksError(f"a check has no name among its keys {list(entry)}")
-            ((name, value),) = entry.items()
-            given = value if isinstance(value, dict) else {} if value is None else {"value": value}
-            options = {key: given[key] for key in given if key in _OPTIONS}
-            options |= {**(given.get("options") or {}), "check_name": name}
-            entry = {key: given[key] for key in given if key not in _OPTIONS} | {"options": options}
-        _refuse_unknown([entry["options"]["check_name"]], known, "check")
-        _refuse_unknown(entry["options"], _OPTIONS, "option")
-        entries.append(entry)
-    return entries
-
-
-def _component(spec: dict[str, Any], deserialize: Any) -> Any:
-    entries = _entries(spec)
+def _component(spec: dict[str, Any], io: Any) -> Any:
+    entries, polars = check_entries(spec), io.__name__.endswith("polars_io")
     ours = [entry["options"]["check_name"] in RULES for entry in entries]
     theirs = [dict(entry) for entry, is_ours in zip(entries, ours, strict=True) if not is_ours]
-    settings = {**_settings(spec), "checks": theirs or None}
-    column = deserialize({"columns": {"column": settings}}).columns["column"]
+    given = {**settings(spec), "checks": theirs or None}
+    if options := given.pop("dtype_options", None):
+        given["dtype"] = rebuild(given["dtype"], decode(options), polars=polars)
+    # Polars' loader takes only the name of a dtype.
+    named = given | {"dtype": None} if polars and options else given
+    column = io.deserialize_schema({"columns": {"column": named}}).columns["column"]
+    if options:
+        column.dtype = given["dtype"]
+    if given.get("on_missing"):  # Pandera's loader leaves it out
+        column.on_missing = given["on_missing"]
     built = iter(column.checks)
     column.checks = [
         _rule_check(entry) if is_ours else next(built)
@@ -129,5 +113,9 @@ def _component(spec: dict[str, Any], deserialize: Any) -> Any:
 def _rule_check(entry: dict[str, Any]) -> Any:
     given = {**entry, **entry["options"]}
     del given["options"]
-    make = Check.REGISTERED_CUSTOM_CHECKS[given.pop("check_name")]
+    name = given.pop("check_name")
+    if name == "max_correlation" and 1 in (given.get("limit"), given.get("value")):
+        # Release 0.1.0 saved this limit, which never fails. A warning changes no data either.
+        given = {k: v for k, v in given.items() if k != "value"} | _WARN_OF_COPIES
+    make = Check.REGISTERED_CUSTOM_CHECKS[name]
     return make(given.pop("value"), **given) if "value" in given else make(**given)

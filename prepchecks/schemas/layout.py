@@ -5,19 +5,21 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from importlib import import_module
 from typing import Any
 
 from pandera.api.base.model import BaseModel
 from pandera.api.dataframe.components import ComponentSchema
 from pandera.api.dataframe.container import DataFrameSchema as AnyFrameSchema
-from pandera.pandas import Column, SeriesSchema
+from pandera.pandas import Column, DataFrameSchema, MultiIndex, SeriesSchema
+lazy import pandera.polars as pandera_polars
+lazy import polars as pl
 
-from prepchecks.checks import RuleCheck
+from prepchecks.checks import RuleCheck, is_switched_off
 from prepchecks.errors import PrepchecksError
 from prepchecks.judging import Placed
 from prepchecks.labels import Label, as_label
 from prepchecks.rules.base import Rule, as_labels
+from prepchecks.schemas.attributes import index_levels, refuse_unknown_parts
 
 FRAME = sentinel("FRAME")
 """The key of the frame-level checks, beside the keys of the schema's columns."""
@@ -40,6 +42,11 @@ def as_schema(schema: Any) -> Any:
 def for_polars(schema: Any) -> bool:
     """Whether it is a schema of `pandera.polars`, which runs on Polars frames only."""
     return any(kind.__module__.startswith("pandera.api.polars") for kind in type(schema).__mro__)
+
+
+def pandera_class(kind: type) -> Any:
+    """The nearest of Pandera's own classes among a class and its bases."""
+    return next(base for base in kind.__mro__ if base.__module__.startswith("pandera."))
 
 
 def clone(component: Any, **changes: Any) -> Any:
@@ -68,6 +75,9 @@ def matches(key: Any, column: Any, labels: Collection[Label]) -> list[Label]:
     """The labels that one of a schema's columns stands for, by Pandera's rules for patterns."""
     if not column.regex:
         return [as_label(key)] if as_label(key) in labels else []
+    if for_polars(column):
+        header = pl.DataFrame(schema=[str(label) for label in labels])
+        return list(header.select(pl.col(column.selector)).columns)
     if not isinstance(key, tuple):
         return [label for label in labels if re.match(key, str(label))]
     return [
@@ -101,9 +111,10 @@ class Layout:
 
     def __init__(self, schema: Any) -> None:
         schema = as_schema(schema)
+        refuse_unknown_parts(schema)
         self.series = isinstance(schema, SeriesSchema)
         self.schema = schema
-        rules = [check.rule for _, _, check in self._rule_checks()]
+        rules = self.rules
         target, protected = getattr(schema, "roles", (None, ()))
         self.protected = tuple(
             dict.fromkeys([*protected, *(c for r in rules for c in r.protected)])
@@ -120,6 +131,39 @@ class Layout:
         """The columns that the schema declares."""
         return {} if self.series else self.schema.columns
 
+    def matches(self, key: Any, labels: Collection[Label]) -> list[Label]:
+        """The labels that the column under `key` stands for in this schema."""
+        column = self.columns[key]
+        found = matches(key, column, labels)
+        if column.regex and for_polars(column):  # there, a column's own entry goes before a pattern
+            return [c for c in found if c not in self.columns or self.columns[c].regex]
+        return found
+
+    @property
+    def rules(self) -> list[Rule]:
+        """Our rules on the frame and its columns."""
+        return [check.rule for _, _, check in self._rule_checks()]
+
+    @property
+    def has_rules(self) -> bool:
+        """Whether any of our rules stands in the schema."""
+        return bool(self.rules) or self.index is not None
+
+    @cached_property
+    def index(self) -> Layout | None:
+        """Our rules on the index, as those of a frame with a column for each level.
+
+        They are judged and never repaired. `None` if there are none.
+        """
+        alone: dict[str, Any] = {"action": None, "target": None, "protect": None}
+        columns = {}
+        for at, level in enumerate(index_levels(self.schema)):
+            ours = [check for check in level.checks if isinstance(check, RuleCheck)]
+            checks: Any = [check.with_rule(replace(check.rule, **alone)) for check in ours]
+            columns[level_label(level.name, at)] = Column(checks=checks, nullable=True)
+        has_rules = any(column.checks for column in columns.values())
+        return Layout(DataFrameSchema(columns)) if has_rules else None
+
     def _rule_checks(self) -> Iterator[tuple[Any, int, RuleCheck]]:
         """Each of our checks, with its key and its index there."""
         for key, component in (*self.columns.items(), (FRAME, self.schema)):
@@ -130,7 +174,9 @@ class Layout:
     @cached_property
     def own(self) -> Any:
         """The schema without our checks, or `None` if that leaves nothing to check."""
-        own = map_checks(self.schema, lambda _, c: None if isinstance(c, RuleCheck) else c)
+        own = map_checks(self.schema, lambda _, check: check if _is_panderas(check) else None)
+        if self.index is not None:
+            own.index = _index_without_rules(own.index)
         if self.series:
             return own
         if own.strict == "filter":
@@ -146,7 +192,7 @@ class Layout:
                     f'strict="filter" would remove {undeclared[0]!r}, and with ordered=True we '
                     "cannot tell where it belongs; declare it among the columns"
                 )
-            column: Any = import_module("pandera.polars").Column if for_polars(own) else Column
+            column: Any = pandera_polars.Column if for_polars(own) else Column
             own.columns |= {c: column(name=c, nullable=True, required=False) for c in undeclared}
         parts = (own.columns, own.checks, own.parsers, own.strict, own.unique)
         return own if any(parts) or own.index is not None or own.dtype is not None else None
@@ -162,7 +208,7 @@ class Layout:
                 found = tuple(labels) if self.series else None
                 groups[1, index] = [Site(key, index, check, found)]
             else:
-                found = tuple(matches(key, self.columns[key], labels))
+                found = tuple(self.matches(key, labels))
                 site = Site(key, index, check, found)
                 groups.setdefault((0, index, repr(check.rule)), []).append(site)
         placed = []
@@ -171,6 +217,27 @@ class Layout:
             if sites[0].labels is None or attached:
                 placed.append((Placed(sites[0].check.rule, attached or None), sites))
         return placed
+
+
+def level_label(name: Label, position: int) -> Label:
+    """What findings call a level of the index."""
+    if name is not None:
+        return as_label(name)
+    return f"index level {position}" if position else "index"
+
+
+def _is_panderas(check: Any) -> bool:
+    return not isinstance(check, RuleCheck) and not is_switched_off(check)
+
+
+def _index_without_rules(index: Any) -> Any:
+    def bare(part: Any) -> Any:
+        return clone(part, checks=list(filter(_is_panderas, part.checks)))
+
+    if not isinstance(index, MultiIndex):
+        return bare(index)
+    columns = {key: bare(column) for key, column in index.columns.items()}
+    return clone(index, indexes=list(map(bare, index.indexes)), columns=columns)
 
 
 def protect(schema: Any, target: Label, protected: Collection[Label]) -> Any:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from pandera.config import ValidationDepth, config_context, get_config_context
 from pandera.errors import SchemaError, SchemaErrorReason, SchemaErrors
@@ -16,10 +17,12 @@ from pandera.pandas import DataFrameSchema
 from prepchecks.errors import PrepchecksError
 from prepchecks.findings import Finding
 from prepchecks.labels import as_label, counted, show
-from prepchecks.schemas.layout import Layout, clone, for_polars, map_checks
+from prepchecks.schemas.attributes import components
+from prepchecks.schemas.layout import Layout, clone, for_polars, map_checks, pandera_class
 from prepchecks.tables import engine_of, open_table
-from prepchecks.tables.base import Part, Table
+from prepchecks.tables.base import Array, Part, Table
 
+FULL = ValidationDepth.SCHEMA_AND_DATA
 _WARNS = "_prepchecks_warns"
 _WHOLE = {
     "column_in_dataframe": "required by the schema, but not in the table",
@@ -30,34 +33,34 @@ _WHOLE = {
 
 def validate_plainly(schema: Any, data: Any, **options: Any) -> Any:
     """Pandera's `validate`, also for a schema of our subclass."""
-    if isinstance(schema, DataFrameSchema):
-        return DataFrameSchema.validate(schema, data, **options)
-    return schema.validate(data, **options)
+    return pandera_class(type(schema)).validate(schema, data, **options)
 
 
-def run_pandera(schema: Any, data: Any) -> Any:
-    """Validate lazily and in full, even where Pandera is configured to skip checks."""
-    config, full = get_config_context(), ValidationDepth.SCHEMA_AND_DATA
-    as_it_is = config.validation_enabled and config.validation_depth in (None, full)
-    with nullcontext() if as_it_is else config_context(True, full):
-        return validate_plainly(schema, data, lazy=True)
+def run_pandera(schema: Any, data: Any, depth: ValidationDepth = FULL, **options: Any) -> Any:
+    """Validate lazily and to this depth, even where Pandera is configured to skip checks."""
+    config = get_config_context()
+    as_it_is = config.validation_enabled and (config.validation_depth or FULL) is depth
+    with nullcontext() if as_it_is else config_context(True, depth):
+        return validate_plainly(schema, data, lazy=True, **options)
 
 
-def _frame_for(schema: Any, part: Part) -> Any:
+def frame_for(schema: Any, part: Part) -> Any:
+    """The partition's source as the kind of frame that the schema takes."""
     return part.source.native() if for_polars(schema) else part.source.to_pandas()
 
 
-def transformed(schema: Any, table: Table) -> Any:
-    """What Pandera makes of the table, as a frame of its own engine, whether it passes or not."""
-    return table.export(partial(_transformed, schema))
+def transformed(schema: Any, table: Table, depth: ValidationDepth) -> Any:
+    """What Pandera makes of a table that has passed, as a frame of the table's engine."""
+    return table.export(partial(_transformed, schema, depth))
 
 
-def _transformed(schema: Any, part: Part) -> Any:
+def _transformed(schema: Any, depth: ValidationDepth, part: Part) -> Any:
+    given = frame_for(schema, part)
     try:
-        result = run_pandera(schema, _frame_for(schema, part))
-    except SchemaErrors as errors:
+        result = run_pandera(schema, given, depth)
+    except SchemaErrors as errors:  # in rows that were not sampled, or in Dask's empty frame
         result = errors.data
-    return result if for_polars(schema) else part.source.from_pandas(result)
+    return part.source.as_given(result, given)
 
 
 def _strict(layout: Layout) -> Any:
@@ -68,11 +71,26 @@ def _strict(layout: Layout) -> Any:
     return own
 
 
-def own_findings(layout: Layout, table: Table, *, strict: bool = True) -> list[Finding]:
-    """A finding for each of Pandera's own checks that fails or warns on an unedited table."""
+def own_findings(
+    layout: Layout,
+    table: Table,
+    *,
+    strict: bool = True,
+    depth: ValidationDepth = FULL,
+    rows: Array | None = None,
+) -> list[Finding]:
+    """A finding for each of Pandera's own checks that fails or warns on an unedited table.
+
+    Args:
+        layout: The schema.
+        table: The table.
+        strict: Whether to report invalid rows even where the schema would drop them.
+        depth: Which kinds of check to run.
+        rows: The positions of the only rows to check. All are still converted.
+    """
     if layout.own is None:
         return []
-    parts = (layout.own, *layout.columns.values(), layout.own.index)
+    parts = (*components(layout.own), layout.own.index)
     if table.partitioned and any(getattr(part, "unique", None) for part in parts):
         raise PrepchecksError(
             "Pandera judges unique= one partition at a time, so it would miss duplicates; "
@@ -83,7 +101,8 @@ def own_findings(layout: Layout, table: Table, *, strict: bool = True) -> list[F
         return clone(check, raise_warning=False, **{_WARNS: True}) if check.raise_warning else check
 
     schema = map_checks(_strict(layout) if strict else layout.own, collected)
-    return [_finished(finding) for finding in table.reduce(partial(_run, schema), _merge).values()]
+    found = table.reduce(partial(_run, schema, depth, rows), _merge)
+    return [_finished(finding) for finding in found.values()]
 
 
 def own_errors(layout: Layout, data: Any) -> list[SchemaError]:
@@ -120,9 +139,13 @@ def as_errors(findings: list[Finding]) -> list[SchemaError]:
 _Found = dict[Any, Finding]
 
 
-def _run(schema: Any, part: Part) -> _Found:
+def _run(schema: Any, depth: ValidationDepth, rows: Array | None, part: Part) -> _Found:
+    frame, head = frame_for(schema, part), None
+    if rows is not None:  # the chosen rows go first, so that `head` can name them
+        chosen = np.isin(part.positions(), rows)
+        frame, head = frame.take(np.argsort(~chosen, kind="stable")), int(chosen.sum())
     try:
-        run_pandera(schema, _frame_for(schema, part))
+        run_pandera(schema, frame, depth, head=head)
     except SchemaErrors as errors:
         found = [(_finding(error), error.check_index) for error in errors.schema_errors]
         return {(f.rule, f.column, f.message, index): f for f, index in found}

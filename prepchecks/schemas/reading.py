@@ -5,22 +5,24 @@ Pandera fills in `default=` before any check runs, which would hide the gaps fro
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
-from prepchecks.actions import Action, Coerce, DropColumn
+from prepchecks.actions import Action, DropColumn
 from prepchecks.errors import PrepchecksError
 from prepchecks.judging import Placed, start_profile
 from prepchecks.labels import Label
 from prepchecks.profile import Profile
 from prepchecks.rules.cleanup import NoPlaceholders
-from prepchecks.schemas.layout import Layout, Site, clone, for_polars, matches
-from prepchecks.schemas.own import transformed
+from prepchecks.schemas.attributes import components, index_levels
+from prepchecks.schemas.coercion import Coerce
+from prepchecks.schemas.dtypes import describe
+from prepchecks.schemas.frame_edits import FrameEdits
+from prepchecks.schemas.layout import Layout, Site, for_polars, level_label
 from prepchecks.tables import engine_of, open_table
-from prepchecks.tables.base import Table
-from prepchecks.tables.pandas_columns import describe_dtype
-lazy from prepchecks.tables.polars import describe_dtype as describe_polars
+from prepchecks.tables.base import Part, Table
 
 
 @dataclass(frozen=True)
@@ -28,12 +30,14 @@ class Reading:
     """A table ready to be judged.
 
     Attributes:
-        source: The `data` as it was given, as a table.
+        data: The frame once the schema's `edits` have prepared it.
+        source: That frame as a table.
         actions: The schema's own coercion and filtering, which led to the profile's table.
         waiting: In a fix, the coercions that have to wait until placeholders are blanked.
     """
 
     data: Any
+    edits: FrameEdits
     source: Table
     profile: Profile
     actions: list[Action]
@@ -41,30 +45,34 @@ class Reading:
     waiting: list[Action]
 
 
-def has_parsers(layout: Layout) -> bool:
-    """Whether the schema runs the user's own code on the data before checking it."""
-    return any(getattr(part, "parsers", None) for part in (layout.schema, *layout.columns.values()))
-
-
-def read(data: Any, layout: Layout, *, repairing: bool = False) -> Reading:
-    """Open the data, check that the rules can run on it, and convert it as the schema says."""
-    source = open_table(data)
+def check_container(data: Any, layout: Layout) -> None:
+    """Raise unless the schema is for this kind of frame."""
+    if engine_of(data) is None:
+        open_table(data)  # which says what is accepted
     if layout.series != isinstance(data, pd.Series):
         wanted, got = ("Series", "DataFrame") if layout.series else ("DataFrame", "Series")
         raise PrepchecksError(f"this schema is for a {wanted}, got a {got}; pass a {wanted}")
     if for_polars(layout.schema) and engine_of(data) != "polars":
         raise PrepchecksError("this schema is for Polars frames; pass one, or use build_schema")
-    table = open_table(transformed(_parser(layout), source)) if has_parsers(layout) else source
+
+
+def read(data: Any, layout: Layout, *, repairing: bool = False) -> Reading:
+    """Open the data, check that the rules can run on it, and convert it as the schema says."""
+    check_container(data, layout)
+    # A gate sees a raw batch as its plan will.
+    edits = getattr(layout.schema, "plan_edits", None) or FrameEdits.of(layout.schema)
+    data = edits.prepare(data)
+    table = open_table(data)
     placed = layout.place(table.columns)
     profile = start_profile(table, [rule for rule, _ in placed])
     actions: list[Action] = []
     if not layout.series and layout.schema.strict == "filter":
-        named = {c for rule, _ in placed for c in rule.rule.protected}
-        named.update(c for item in layout.columns.items() for c in matches(*item, table.columns))
+        named = {*layout.protected}
+        named.update(c for key in layout.columns for c in layout.matches(key, table.columns))
         actions += [DropColumn(label) for label in table.columns if label not in named]
         profile = profile.after(actions)
-    coercions = list(_coercions(layout, profile))
     labels = profile.table.columns
+    coercions = list(_coercions(layout, labels))
     cleaners = [
         rule for rule, _ in placed if isinstance(rule.rule, NoPlaceholders) and rule.rule.repairs
     ]
@@ -74,35 +82,43 @@ def read(data: Any, layout: Layout, *, repairing: bool = False) -> Reading:
     # Pandera reports the columns that cannot be converted; the rules see them as they are.
     profile, refused = profile.after_all_that_work(coercions)
     actions += [action for action in coercions if action.column not in refused]
-    return Reading(data, source, profile, actions, placed, waiting)
+    return Reading(data, edits, table, profile, actions, placed, waiting)
 
 
-def _parser(layout: Layout) -> Any:
-    """The schema with nothing left but its parsers."""
-    bare = {"checks": [], "coerce": False, "dtype": None, "unique": None, "index": None}
-    cells = {"nullable": True, "default": None, "drop_invalid_rows": False}
-    if layout.series:
-        return clone(layout.own, **bare, **cells)
-    columns = {key: clone(c, **bare, **cells) for key, c in layout.own.columns.items()}
-    loose = {"strict": False, "ordered": False, "add_missing_columns": False}
-    return clone(layout.own, **bare, **loose, columns=columns, drop_invalid_rows=False)
+def read_index(data: Any, layout: Layout) -> list[tuple[Layout, Reading]]:
+    """The index of prepared data, ready for the rules that stand on it; empty if none does."""
+    if layout.index is None:
+        return []
+    frame = open_table(data).export(partial(_index_as_frame, index_levels(layout.schema)))
+    return [(layout.index, read(frame, layout.index))]
 
 
-def _coerced_columns(layout: Layout, labels: Collection[Label]) -> Iterator[tuple[Label, Any]]:
+def _index_as_frame(levels: list[Any], part: Part) -> pd.DataFrame:
+    index = part.source.to_pandas().index
+    found = {}
+    for at, level in enumerate(levels):  # Pandera reports a level that is absent
+        if level.name is not None and level.name in index.names:
+            found[level_label(level.name, at)] = index.get_level_values(level.name)
+        elif at < index.nlevels:
+            found[level_label(level.name, at)] = index.get_level_values(at)
+    return pd.DataFrame(found, index=index)
+
+
+def _coercions(layout: Layout, labels: Collection[Label]) -> Iterator[Action]:
+    """A dtype that has no description is converted by the schema's `FrameEdits` instead."""
     schema = layout.schema
-    if schema.dtype is not None:
-        if schema.coerce or any(column.coerce for column in layout.columns.values()):
-            yield from ((label, schema) for label in labels)
-        return
-    for key, column in layout.columns.items():
-        if column.dtype is not None and (column.coerce or schema.coerce):
-            yield from ((label, column) for label in matches(key, column, labels))
-
-
-def _coercions(layout: Layout, profile: Profile) -> Iterator[Action]:
-    wanted = dict(_coerced_columns(layout, profile.table.columns))
-    for label, part in wanted.items():
-        if for_polars(layout.schema):
-            yield Coerce(label, *describe_polars(part.dtype.type))
-            continue
-        yield Coerce(label, *describe_dtype(part.dtype))
+    wanted: list[tuple[Any, Collection[Label]]] = []
+    if schema.dtype is None:
+        wanted = [
+            (column.dtype, layout.matches(key, labels))
+            for key, column in layout.columns.items()
+            if column.dtype is not None
+            and (column.coerce or schema.coerce)
+            # `pandera.polars` does not convert the columns of an optional pattern.
+            and not (column.regex and not column.required and for_polars(column))
+        ]
+    elif schema.coerce or (not layout.series and any(p.coerce for p in components(schema))):
+        wanted = [(schema.dtype, labels)]
+    for dtype, converted in wanted:
+        if described := describe(dtype):
+            yield from (Coerce(label, *described) for label in converted)

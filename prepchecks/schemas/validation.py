@@ -4,6 +4,7 @@ import copy
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from pandera.config import ValidationDepth, get_config_context
 from pandera.errors import SchemaError, SchemaErrorReason, SchemaErrors
@@ -12,10 +13,20 @@ from pandera.pandas import DataFrameSchema
 from prepchecks.errors import PrepchecksError
 from prepchecks.findings import Finding, grouped
 from prepchecks.judging import emit_warnings
-from prepchecks.schemas.layout import FRAME, Layout, Site, clone
-from prepchecks.schemas.own import as_errors, own_findings, transformed, validate_plainly
-from prepchecks.schemas.reading import Reading, read
-from prepchecks.tables import engine_of
+from prepchecks.schemas.attributes import components
+from prepchecks.schemas.frame_edits import FrameEdits
+from prepchecks.schemas.layout import FRAME, Layout, Site, clone, for_polars
+from prepchecks.schemas.own import (
+    FULL,
+    as_errors,
+    frame_for,
+    own_findings,
+    transformed,
+    validate_plainly,
+)
+from prepchecks.schemas.reading import check_container, read, read_index
+from prepchecks.tables import engine_of, open_table
+from prepchecks.tables.base import Array
 
 
 def validate(schema: Any, data: Any, *, lazy: bool, inplace: bool, **subset: Any) -> Any:
@@ -23,56 +34,92 @@ def validate(schema: Any, data: Any, *, lazy: bool, inplace: bool, **subset: Any
     config = get_config_context()
     if not config.validation_enabled:
         return data
-    layout = Layout(schema)
-    reading = read(data, layout)
-    errors: list[SchemaError] = []
-    # Judged first, because validating in place would fill the gaps with defaults.
-    for placed, sites in reading.placed:
-        if config.validation_depth is ValidationDepth.SCHEMA_ONLY or (errors and not lazy):
-            break
-        findings = placed.judge(reading.profile, brief=True)
-        emit_warnings(findings)
-        errors += schema_errors(layout, sites, findings, data)
-    if engine_of(data) == "pandas":
-        own, result = _own_on_pandas(layout, data, lazy=lazy, inplace=inplace, **subset)
-    else:
-        own, result = _own_elsewhere(layout, reading, data)
-    if errors := [*own, *errors]:
+    layout, depth = Layout(schema), config.validation_depth or FULL
+    check_container(data, layout)
+    # Judged first, because validating in place would fill the missing values with defaults.
+    judging = layout.has_rules and depth is not ValidationDepth.SCHEMA_ONLY
+    errors, result = _rule_errors(layout, data, lazy) if judging else [], None
+    try:
+        if layout.own is None:
+            result = data if inplace else copy.copy(data)
+        elif engine_of(data) == "dask":
+            result = _own_on_dask(layout, data, depth, **subset)
+        elif engine_of(data) == "pandas":
+            result = _own_in_memory(layout, data, lazy=lazy, inplace=inplace, **subset)
+        else:
+            part = open_table(data).gather([], None)
+            given = frame_for(layout.schema, part)
+            result = part.source.as_given(_own_in_memory(layout, given, lazy=lazy, **subset), given)
+    except SchemaErrors as own:
+        if for_polars(schema) and not errors:
+            raise
+        errors = [*own.schema_errors, *errors]
+    if errors:
         raise collected(schema, errors, data) if lazy else errors[0]
     return result
 
 
-def _own_on_pandas(layout: Layout, data: Any, **options: Any) -> tuple[list[SchemaError], Any]:
-    if layout.own is None:
-        return [], data if options["inplace"] else data.copy(deep=False)
-    drops = any(part.drop_invalid_rows for part in (layout.own, *layout.columns.values()))
-    try:
-        if not drops or data.index.is_unique:
-            return [], validate_plainly(layout.own, data, **options)
-        if layout.own.index is not None:
+def _rule_errors(layout: Layout, data: Any, lazy: bool) -> list[SchemaError]:
+    errors: list[SchemaError] = []
+    columns = read(data, layout)
+    for part, reading in [(layout, columns), *read_index(columns.data, layout)]:
+        for placed, sites in reading.placed:
+            if errors and not lazy:
+                break
+            findings = placed.judge(reading.profile, brief=True)
+            emit_warnings(findings)
+            errors += schema_errors(part, sites, findings, data)
+    return errors
+
+
+def _drops_rows(layout: Layout) -> bool:
+    return any(part.drop_invalid_rows for part in components(layout.own))
+
+
+def _own_in_memory(layout: Layout, data: Any, **options: Any) -> Any:
+    if for_polars(layout.own) or not _drops_rows(layout) or data.index.is_unique:
+        return validate_plainly(layout.own, data, **options)
+    if layout.own.index is not None:
+        raise PrepchecksError(
+            "drop_invalid_rows goes by index label, and some labels repeat; make them unique"
+        )
+    # Pandera drops by label, which would take good rows along with the bad.
+    valid = validate_plainly(layout.own, data.reset_index(drop=True), **options)
+    return valid.set_axis(data.index[valid.index])
+
+
+def _own_on_dask(layout: Layout, data: Any, depth: ValidationDepth, **subset: Any) -> Any:
+    table, rows = open_table(data), None
+    if any(subset[name] is not None for name in ("head", "tail", "sample")):
+        if _drops_rows(layout):
             raise PrepchecksError(
-                "drop_invalid_rows goes by index label, and some labels repeat; make them unique"
+                "on Dask, drop_invalid_rows cannot go with head=, tail= or sample=; leave one out"
             )
-        # Pandera drops by label, which would take good rows along with the bad.
-        valid = validate_plainly(layout.own, data.reset_index(drop=True), **options)
-        return [], valid.set_axis(data.index[valid.index])
-    except SchemaErrors as errors:
-        return list(errors.schema_errors), None
-
-
-def _own_elsewhere(layout: Layout, reading: Reading, data: Any) -> tuple[list[SchemaError], Any]:
-    findings = own_findings(layout, reading.source, strict=False)
+        rows = _chosen_rows(table.n_rows, **subset)
+    findings = own_findings(layout, table, strict=False, depth=depth, rows=rows)
     emit_warnings(findings)
     if errors := as_errors(findings):
-        return errors, None
-    edits = ("parsers", "add_missing_columns", "drop_invalid_rows")
-    parts = (layout.schema, *layout.columns.values())
-    if any(
-        getattr(p, "default", None) is not None or any(getattr(p, e, None) for e in edits)
-        for p in parts
+        raise collected(layout.schema, errors, data)
+    converts = any(part.coerce for part in components(layout.own))
+    if (
+        converts
+        or layout.own.strict == "filter"
+        or _drops_rows(layout)
+        or FrameEdits.of(layout.own)
     ):
-        return [], transformed(layout.own, reading.source)
-    return [], reading.profile.table.export() if reading.actions else copy.copy(data)
+        return transformed(layout.own, table, depth)
+    return copy.copy(data)
+
+
+def _chosen_rows(
+    n_rows: int, head: int | None, tail: int | None, sample: int | None, random_state: int | None
+) -> Array:
+    """The positions of the rows that Pandera would check in one pandas frame."""
+    rows = pd.DataFrame(index=range(n_rows))
+    chosen = [rows.head(head or 0), rows.tail(tail or 0)]
+    if sample is not None:
+        chosen.append(rows.sample(sample, random_state=random_state))
+    return np.concatenate([frame.index for frame in chosen])
 
 
 def collected(schema: Any, errors: list[SchemaError], data: Any) -> SchemaErrors:

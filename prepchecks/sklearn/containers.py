@@ -82,7 +82,7 @@ def with_column(frame: Any, label: Label, values: pd.Series[Any]) -> Any:
             values = values.cat.rename_categories(str)
         source = open_table(frame).gather([], None).source
         with as_input_errors():
-            return frame.hstack(source.from_pandas(values.to_frame(label)))
+            return frame.hstack(source.as_given(values.to_frame(label), pd.DataFrame()))
     joined = frame.copy(deep=False)
     joined[label] = values.array
     return joined

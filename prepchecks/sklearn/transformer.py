@@ -56,6 +56,11 @@ class PrepTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         layout = Layout(self._schema())
         if layout.series:
             raise ParameterError("PrepTransformer takes a schema for a frame, not a SeriesSchema")
+        if any(not parser.derives_columns for parser in layout.schema.parsers):
+            raise ParameterError(
+                "a parser of the whole frame may drop or reorder rows, and a pipeline step must "
+                "keep X in line with y; put it on a column, or run it before the pipeline"
+            )
         rules = [rule for rule in named_rules(layout.schema).values() if rule.repairs]
         _refuse_row_drops((rule.name, ACTIONS.get(rule.action or "", Action)) for rule in rules)
         frame = self._frame(X, reset=True)
@@ -64,6 +69,8 @@ class PrepTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         result = fix_with_target(frame, y, layout)
         _refuse_row_drops((step.rule, type(step.action)) for step in result.plan.steps)
         self._labels = containers.labels_of(frame)
+        made = containers.labels_of(result.data)
+        self._labels_out = [c for c in made if c != result.plan.target or c in self._labels]
         self._labelled = containers.is_frame(X)
         self.plan_, self.report_ = result.plan, result.report
         return self
@@ -84,12 +91,12 @@ class PrepTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return containers.as_pandas(repaired) if wants_pandas else repaired
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
-        """The names of the columns that are left; `x0`, `x1`, ... if `X` had no names."""
+        """The names of the columns that come out; `x0`, `x1`, ... if `X` had no names."""
         check_is_fitted(self)
         with containers.as_input_errors():
             names = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
-        dropped = self.plan_.dropped
-        return np.asarray(names)[[label not in dropped for label in self._labels]]
+        name_of = dict(zip(self._labels, names, strict=True))
+        return np.array([name_of.get(c, str(c)) for c in self._labels_out], dtype=object)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """`schema`, and if `deep`, the parameters of its rules."""

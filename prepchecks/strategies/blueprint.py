@@ -12,8 +12,8 @@ from prepchecks.rules.base import Rule, Scope
 from prepchecks.rules.cleanup import ForbiddenColumns, NoPlaceholders
 from prepchecks.rules.fixed_bounds import BoundsRule
 from prepchecks.rules.relevance import TopFeatures
+from prepchecks.schemas.frame_edits import has_parsers
 from prepchecks.schemas.layout import Layout, matches
-from prepchecks.schemas.reading import has_parsers
 from prepchecks.strategies import naming, storage, support
 from prepchecks.strategies.declared import REMEDY, Spec, built_in, spec_for
 from prepchecks.strategies.fences import Fence
@@ -78,7 +78,7 @@ class Blueprint:
         broken: Rule | None,
     ) -> None:
         self.layout, schema = layout, layout.schema
-        if has_parsers(layout):
+        if has_parsers(schema):
             raise CannotGenerateError(
                 "it has a Parser, whose code cannot be run backwards; generate from a schema "
                 "without one"

@@ -98,6 +98,9 @@ class Column(ABC):
 class Stored(Column):
     """A column as an engine holds it. Each edit gives a new column and leaves other cells alone."""
 
+    one_of_many = False
+    """Whether it is of one partition among many, so that its values must not decide its dtype."""
+
     @property
     @abstractmethod
     def engine_dtype(self) -> Any:
@@ -170,8 +173,16 @@ class Stored(Column):
         """A new column of the same engine, from a float64 or int64 array that it may keep."""
 
     @abstractmethod
-    def coerce(self, dtype: str, options: Mapping[str, Any]) -> Stored:
-        """Convert as Pandera does for that dtype, or raise `ValueError`."""
+    def to_frame(self) -> Any:
+        """A frame of the engine's own kind, with this one column."""
+
+    @abstractmethod
+    def to_pandas(self) -> Any:
+        """The column as a pandas series."""
+
+    @abstractmethod
+    def of_series(self, series: Any) -> Stored:
+        """A new column of the same engine, from a series of that engine or of pandas."""
 
 
 class View(Column):
@@ -235,8 +246,8 @@ class Source(Protocol):
     def to_pandas(self) -> Any:
         """The frame in pandas, for the checks of a pandas schema."""
 
-    def from_pandas(self, frame: Any) -> Any:
-        """The reverse of `to_pandas`."""
+    def as_given(self, edited: Any, original: Any) -> Any:
+        """An edit of the `original` from `native` or `to_pandas`, as the user's kind of frame."""
 
 
 @dataclass(frozen=True)

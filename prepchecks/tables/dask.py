@@ -171,7 +171,9 @@ class DaskTable:
         ]
         meta = clear_known_categories(meta, cols=unknown, index=False) if unknown else meta
         # Not `frame[kept]`: Dask pushes that into the user's graph, where it can change the rows.
-        return frame.map_partitions(_run, task, meta=meta, enforce_metadata=False)
+        made = frame.map_partitions(_run, task, meta=meta, enforce_metadata=False)
+        same_index = meta.index.dtype == frame._meta.index.dtype
+        return made if same_index else made.clear_divisions()
 
 
 def _given[S](value: S) -> S:

@@ -76,8 +76,8 @@ class _Source:
 
     to_pandas = native
 
-    def from_pandas(self, frame: Any) -> Any:
-        return frame
+    def as_given(self, edited: Any, original: Any) -> Any:
+        return edited
 
     def index(self, rows: NDArray[np.intp] | None) -> Any:
         return self.data.index.copy() if rows is None else self.data.index.take(rows)

@@ -1,13 +1,10 @@
 """Reading and editing one pandas column, in NumPy, nullable, Arrow, sparse or object form."""
 
-import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandera.engines import pandas_engine
-from pandera.errors import ParserError
 
 from prepchecks.tables import arrow, arrow_values, times
 from prepchecks.tables.base import Array, Kind, Mask, Rows, Stored
@@ -192,51 +189,27 @@ class PandasColumn(Stored):
     def of_numbers(self, values: Array, gaps: Mask) -> Stored:
         if values.dtype.kind == "f":
             return PandasColumn(np.where(gaps, np.nan, values))
-        return PandasColumn(pd.arrays.IntegerArray(values, gaps))
+        return type(self)(pd.arrays.IntegerArray(values, gaps))
 
-    def coerce(self, dtype: str, options: Mapping[str, Any]) -> PandasColumn:
-        options = {key: value for key, value in options.items() if key != "polars"}
-        series = pd.Series(self.array, dtype=self.array.dtype, copy=False)
-        if re.fullmatch(r"u?int\d+|bool", dtype):
-            # These have no gap. Whether one is allowed is for the schema to say, in the end.
-            nullable = "boolean" if dtype == "bool" else dtype.replace("u", "U").replace("i", "I")
-            dtype = nullable if series.dtype == nullable or self.missing().any() else dtype
-        try:
-            return self.of(pandera_dtype(dtype, options).try_coerce(series))
-        except (ParserError, TypeError) as error:
-            raise ValueError(f"some of its values cannot be read as {dtype}") from error
+    def to_frame(self) -> pd.DataFrame:
+        return self.to_pandas().to_frame()
+
+    def to_pandas(self) -> pd.Series[Any]:
+        return pd.Series(self.array, dtype=self.array.dtype, copy=False)
+
+    def of_series(self, series: Any) -> Stored:
+        return self.of(series)
 
 
 class SteadyColumn(PandasColumn):
     """A column of one partition among many, whose dtype must not depend on its own values."""
 
+    one_of_many = True
+
     def blank(self, where: Mask) -> Stored:
         if self.plain and self.kind is not Kind.FLOAT:
-            return PandasColumn(pd.array(self.array)).blank(where)
+            return SteadyColumn(pd.array(self.array)).blank(where)
         if self.kind is Kind.OTHER and isinstance(self.array, np.ndarray):
             # Blanks in any partition may leave values of one kind, so it has to be told again.
             return SteadyColumn(self._with(where, None).array)
         return super().blank(where)
-
-
-def describe_dtype(dtype: Any) -> tuple[str, dict[str, Any]]:
-    """A Pandera dtype as plain values, from which `pandera_dtype` makes it again."""
-    if isinstance(dtype, pandas_engine.Category) and dtype.categories is not None:
-        return "category", {"categories": list(dtype.categories), "ordered": bool(dtype.ordered)}
-    if isinstance(dtype, pandas_engine.DateTime) and dtype.to_datetime_kwargs:
-        return str(dtype), {"to_datetime_kwargs": dict(dtype.to_datetime_kwargs)}
-    if isinstance(dtype, pandas_engine.Decimal):
-        return "decimal", {"precision": dtype.precision, "scale": dtype.scale}
-    return str(dtype), {}
-
-
-def pandera_dtype(name: str, options: Mapping[str, Any]) -> Any:
-    """The Pandera dtype that `describe_dtype` described."""
-    if not options:
-        return pandas_engine.Engine.dtype(name)
-    if name == "category":
-        return pandas_engine.Category(**options)
-    if name == "decimal":
-        return pandas_engine.Decimal(**options)
-    zone = getattr(pandas_engine.Engine.dtype(name), "tz", None)
-    return pandas_engine.DateTime(**{"tz": zone, **options})

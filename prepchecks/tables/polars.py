@@ -53,7 +53,7 @@ def _type(base: Any) -> tuple[Kind, np.dtype[Any]]:
     return (Kind.TIME if base.is_temporal() else _TEXTUAL.get(base, Kind.OTHER)), _OBJECT
 
 
-def _to_pandas(series: pl.Series) -> pd.Series[Any]:
+def series_to_pandas(series: pl.Series) -> pd.Series[Any]:
     """Integers and booleans with nulls keep their kind, as pandas' nullable dtypes."""
     dtype = series.dtype
     if series.has_nulls() and (dtype.is_integer() or dtype == pl.Boolean):
@@ -169,28 +169,14 @@ class PolarsColumn(Stored):
         array = arrow.of_cells(values, pyarrow.array(~gaps).buffers()[1])
         return PolarsColumn(pl.Series(self.series.name, array))
 
-    def coerce(self, dtype: str, options: Mapping[str, Any]) -> Stored:
-        if "polars" not in options:
-            array = PandasColumn.of(_to_pandas(self.series)).coerce(dtype, options).array
-            return PolarsColumn(pl.from_pandas(pd.Series(array, dtype=array.dtype)))
-        name, *parameters = options["polars"]
-        wanted = getattr(pl.datatypes, name, None)
-        if not (isinstance(wanted, type) and issubclass(wanted, pl.DataType)):
-            raise ValueError(f"Polars has no dtype {name!r}")
-        try:
-            return PolarsColumn(self.series.cast(wanted(*parameters)))
-        except pl.exceptions.PolarsError as error:
-            raise ValueError(f"some of its values cannot be read as {name}") from error
+    def to_frame(self) -> pl.DataFrame:
+        return self.series.to_frame()
 
+    def to_pandas(self) -> pd.Series[Any]:
+        return series_to_pandas(self.series)
 
-def describe_dtype(dtype: Any) -> tuple[str, dict[str, Any]]:
-    """A Polars dtype as the nearest pandas one, and the plain values that make it exactly."""
-    fields = ("time_unit", "time_zone", "precision", "scale")
-    parameters = [getattr(dtype, name) for name in fields if hasattr(dtype, name)]
-    if dtype == pl.Enum:
-        parameters = [dtype.categories.to_list()]
-    nearest = _to_pandas(pl.Series([None], dtype=dtype)).dtype
-    return str(nearest), {"polars": [dtype.base_type().__name__, *parameters]}
+    def of_series(self, series: Any) -> Stored:
+        return PolarsColumn(series if isinstance(series, pl.Series) else pl.from_pandas(series))
 
 
 @dataclass(frozen=True)
@@ -222,10 +208,28 @@ class _Source:
         return self.frame
 
     def to_pandas(self) -> pd.DataFrame:
-        return pd.DataFrame({series.name: _to_pandas(series) for series in self.frame}, copy=False)
+        return pd.DataFrame(
+            {series.name: series_to_pandas(series) for series in self.frame}, copy=False
+        )
 
-    def from_pandas(self, frame: pd.DataFrame) -> Any:
-        return self._as_given(pl.from_pandas(frame))
+    def as_given(self, edited: Any, original: Any) -> Any:
+        if isinstance(edited, pl.DataFrame | pl.LazyFrame):
+            return self._as_given(edited.lazy().collect())
+        rows = original.index.get_indexer(edited.index)
+        comparable = original.take(rows) if (rows >= 0).all() else pd.DataFrame()
+        columns = [self._restored(edited[name], comparable.get(name), rows) for name in edited]
+        return self._as_given(pl.DataFrame(columns))
+
+    def _restored(self, edited: pd.Series[Any], original: Any, rows: Array) -> pl.Series:
+        """A trip through pandas loses an Enum, a decimal's scale and NaN, so spare what it can."""
+        name = str(edited.name)
+        if original is None or original.dtype != edited.dtype:
+            return pl.from_pandas(edited).alias(name)
+        if edited.equals(original):
+            return self.frame[name].gather(rows)
+        series, dtype = pl.from_pandas(edited), self.frame.schema[name]
+        alike = edited.dtype == "category" or (dtype.is_decimal() and series.dtype.is_decimal())
+        return series.cast(dtype) if alike else series
 
     def _as_given(self, frame: pl.DataFrame) -> Any:
         return frame.lazy() if self.lazy else frame

@@ -83,6 +83,13 @@ def test_a_bad_file_names_the_cause(tmp_path, text, problem):
         load(tmp_path, text)
 
 
+def test_a_saved_correlation_limit_of_one_still_opens_and_drops_nothing(tmp_path):
+    schema = load(tmp_path, "checks: [{max_correlation: {limit: 1.0, target: y}}]")
+    with pytest.warns(UserWarning, match="max_correlation"):
+        plan = prep.fix(pd.DataFrame(dict.fromkeys("aby", range(50))), schema).plan
+    assert (plan.dropped, plan.target) == ({}, "y")
+
+
 def test_an_absent_file(tmp_path):
     with pytest.raises(prep.PrepchecksError, match="cannot read the schema file"):
         prep.load_schema(tmp_path / "absent.yaml")

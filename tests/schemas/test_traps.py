@@ -218,13 +218,6 @@ def test_a_pickled_error_still_says_what_failed():
         assert "a: 75% missing" in str(pickle.loads(pickle.dumps(caught.value)))
 
 
-def test_parsers_run_for_an_audit_and_are_refused_by_fix():
-    schema = pa.DataFrameSchema(gap_column(parsers=pa.Parser(lambda column: column.fillna(0))))
-    assert prep.audit(GAPPY, schema).passed
-    with pytest.raises(prep.PrepchecksError, match="Parser"):
-        prep.fix(GAPPY, schema)
-
-
 def test_audit_and_fix_ignore_the_switch_that_turns_validation_off():
     schema = prep.build_schema(
         prep.max_nan_share(), columns={"b": pa.Column(float, pa.Check.lt(0))}

@@ -1,6 +1,7 @@
 """Python values as JSON and back, exactly. What JSON lacks becomes `{"$tag": content}`."""
 
 import datetime
+import json
 import math
 import operator
 from collections.abc import Callable, Mapping
@@ -75,6 +76,11 @@ def _encode_rare(value: Any) -> Any:
     raise PrepchecksError(
         f"a plan file cannot hold {value!r}, a {type(value).__name__}; use text or numbers instead"
     )
+
+
+def through_json(value: Any) -> Any:
+    """The value as it would come back from a file. Raises if a file cannot hold it."""
+    return decode(json.loads(json.dumps(encode(value))))
 
 
 def decode(value: Any) -> Any:
