@@ -24,6 +24,7 @@ from prepchecks.findings import Finding
 from prepchecks.judging import Placed, emit_warnings, start_profile
 from prepchecks.labels import Label, as_label, suggest
 from prepchecks.rules.base import Rule
+from prepchecks.rules.fixed_bounds import WithinBounds
 from prepchecks.tables import engine_of, open_table
 lazy from prepchecks.tables.polars import check_result
 
@@ -217,6 +218,8 @@ def _guarded(name: str, value: Any) -> Any:
 def _unguarded(rule: type[Rule], value: Any) -> Any:
     if value is pd.NaT:
         return None
+    if isinstance(value, pd.Timedelta) and issubclass(rule, WithinBounds):
+        return value  # as a bound it is meant, and as a share the rule refuses it
     if isinstance(value, pd.Timedelta | pd.TimedeltaIndex):
         raise ParameterError(
             f"{rule.name}: Pandera read a parameter as a duration, because its column holds "

@@ -56,6 +56,8 @@ class Placed:
         """The findings. A skipped column that the user named also gets a warning."""
         scope = replace(self.scope(profile.table.columns), brief=brief)
         findings = self._run(profile, scope)
+        if not (scope.columns or scope.named or brief or self.rule.whole_table):
+            findings = [self.rule.skip(None, "every column is the target or excluded")]
         if scope.named:
             skipped = [f for f in findings if f.status == "skipped" and f.column is not None]
             _warn(skipped, SkippedColumnWarning)

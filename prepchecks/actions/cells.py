@@ -8,7 +8,7 @@ from prepchecks.actions.base import CellAction
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import show
 from prepchecks.stats.text import TEXTUAL, as_number, normalised
-from prepchecks.tables.base import Column
+from prepchecks.tables.base import Column, Kind
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,8 @@ class BlankText(CellAction):
         return "blanks them and makes the column numeric" if self.dtype else "blanks them"
 
     def edit(self, column: Column) -> Column:
-        if column.kind not in TEXTUAL:
+        # A plan that was made on floats reads decimals as floats too.
+        if column.kind not in TEXTUAL and not (self.dtype and column.kind is Kind.DECIMAL):
             return column
         stored = column.stored()
         codes, values = stored.codes()

@@ -25,6 +25,7 @@ from prepchecks.schemas.edits_file import code_in
 from prepchecks.schemas.frame_edits import FrameEdits
 from prepchecks.schemas.layout import Layout
 from prepchecks.schemas.prep_schema import PrepSchema
+from prepchecks.stats.exact import position
 from prepchecks.tables import open_table
 from prepchecks.tables.base import Part, Table
 
@@ -50,13 +51,16 @@ class Plan(Decisions):
         return {s.action.column: s.rule for s in self.steps if isinstance(s.action, DropColumn)}
 
     @property
-    def bounds(self) -> dict[Label, tuple[float, float]]:
+    def bounds(self) -> dict[Label, tuple[Any, Any]]:
         """Each kept column's `(low, high)`, rounded to its dtype; an open side is infinite."""
-        bounds: dict[Label, tuple[float, float]] = {}
+        bounds: dict[Label, tuple[Any, Any]] = {}
         for action in (step.action for step in self.steps):
             if isinstance(action, Bounded) and action.column in self.kept:
                 low, high = bounds.get(action.column, (-math.inf, math.inf))
-                bounds[action.column] = (max(low, action.low), min(high, action.high))
+                bounds[action.column] = (
+                    max(low, action.low, key=position),
+                    min(high, action.high, key=position),
+                )
         return bounds
 
     def apply(self, data: Any, *, drop_rows: bool = False) -> Any:

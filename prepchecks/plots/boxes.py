@@ -18,6 +18,7 @@ from prepchecks.plans.plan import Plan
 from prepchecks.plots import canvas
 from prepchecks.profile import Profile
 from prepchecks.rules.base import Labels, as_labels
+from prepchecks.stats.exact import clock_between
 from prepchecks.tables import open_table
 from prepchecks.tables.base import Array
 
@@ -100,7 +101,11 @@ def _bounds(plan: Plan, columns: Labels) -> Bounds:
         raise ParameterError(
             f"outliers takes a Plan, got {type(plan).__name__}; pass fix(data, schema).plan"
         )
-    bounds = plan.bounds
+    bounds = {
+        label: (float(low), float(high))
+        for label, (low, high) in plan.bounds.items()
+        if not clock_between(low, high)
+    }
     if unbounded := [label for label in as_labels(columns) if label not in bounds]:
         raise ParameterError(
             f"the plan has no bounds for {show_some(unbounded)}; choose among plan.bounds"

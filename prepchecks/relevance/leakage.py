@@ -54,7 +54,7 @@ def counts_rows(column: Column, n_rows: int, y: Variable) -> bool:
     Where rows were collected class by class such an id predicts, also once they are shuffled.
     A numeric target in other units is none, and neither are its ranks in an unsorted table.
     """
-    if column.kind not in (Kind.INTEGER, Kind.FLOAT):
+    if column.kind not in (Kind.INTEGER, Kind.FLOAT, Kind.DECIMAL):
         return False
     values = column.floats()
     rows = np.isfinite(values)

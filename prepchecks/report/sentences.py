@@ -152,6 +152,8 @@ def _combination(finding: Finding) -> Explanation:
 def _leak(finding: Finding) -> Explanation:
     score, limit, target = finding.observed, finding.limit, show(finding.source.target)
     how = "Its gaps alone predict" if "its gaps mark" in wording(finding) else "Alone, it predicts"
+    if (marked := finding.evidence.get("marked_class")) is not None:
+        how += f" whether “{marked}” is the value of"
     return Explanation(
         f"{how} {target} almost perfectly. It may have been recorded after {target} was known, "
         "and then it will not be there when a prediction is needed.",

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from prepchecks.findings import Finding
+from prepchecks.findings import Finding, beside_limit
 from prepchecks.labels import Label, counted, show
 from prepchecks.profile import Profile
 from prepchecks.rules.base import Rule, Scope, Stage, as_labels, not_numeric, sample_note
@@ -128,7 +128,9 @@ class MaxCorrelation(Rule):
             extra["pairs_left_out"] = left_out[at]
             if at in partners:
                 partner, r = labels[partners[at][0]], partners[at][1]
-                text = f"{method}r = {r:.4g} with {show(partner)}{note}, limit {self.limit:g}"
+                strength, limit = beside_limit(abs(r), self.limit)
+                text = f"{method}r = {'-' * (r < 0)}{strength} with {show(partner)}{note}"
+                text += f", limit {limit}"
                 yield self.verdict(
                     label,
                     True,

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from prepchecks.actions import Action, Blank, Cap, CapDecimals, DropRows
-from prepchecks.findings import Finding, percent
+from prepchecks.findings import Finding, beside_limit, percent
 from prepchecks.labels import Label, as_label
 from prepchecks.profile import Profile
 from prepchecks.rules.base import Rule, Scope, Stage, not_numeric
@@ -49,10 +49,11 @@ class BoundsRule(Rule):
         scale: int | None,
     ) -> Finding:
         share = found.n / max(n_values, 1)
-        text = f"{found.n:,} of {n_values:,} values ({percent(share)}) outside {span(*bounds)}"
+        measured, allowed = beside_limit(share, max_share, percent)
+        text = f"{found.n:,} of {n_values:,} values ({measured}) outside {span(*bounds)}"
         failed = share > max_share
         if max_share:
-            text += f", limit {percent(max_share)}"
+            text += f", limit {allowed}"
         if found.n and not failed:
             # What the check accepts must survive the plan, which still has to bound new data.
             bounds = widened(*bounds, found.least, found.most)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from prepchecks.findings import Finding, percent
+from prepchecks.findings import Finding, beside_limit, percent
 from prepchecks.labels import Label, show
 from prepchecks.parallel import each
 from prepchecks.profile import Profile
@@ -90,6 +90,9 @@ class NoTargetLeakage(TargetRule):
             return
         by_values = self._by_values(data, scope.columns, features, profile.n_rows)
         by_gaps = self._by_gaps(profile, scope.columns, data.classes) if data.classes else {}
+        for label, n_missing in profile.missing(scope.columns).items():
+            if n_missing == profile.n_rows:
+                by_values[label] = "it has no values"
         measure = "balanced accuracy" if data.classes else "R²"
         note, extra = sample_note(data.sampled_rows)
         for label in scope.columns:
@@ -104,8 +107,8 @@ class NoTargetLeakage(TargetRule):
                 how = f"its {found.by} mark class {found.marked_class}"
                 evidence = {**extra, "marked_class": found.marked_class}
             score = round(found.score, 10)
-            text = f"{how}{'' if found is gaps else note} with {measure} {percent(score)}"
-            text += f", limit {percent(self.limit)}"
+            measured, limit = beside_limit(score, self.limit, percent)
+            text = f"{how}{'' if found is gaps else note} with {measure} {measured}, limit {limit}"
             if score > self.limit and not self._leaks(found):
                 text += ", but with so few rows in a class that could be chance"
             yield self.verdict(

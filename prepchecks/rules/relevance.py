@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from prepchecks.findings import Finding, number
+from prepchecks.findings import Finding, beside_limit, number
 from prepchecks.labels import Label
 from prepchecks.parallel import each
 from prepchecks.profile import Profile
@@ -96,7 +96,8 @@ class _Relevance(TargetRule):
                 yield self.skip(label, str(found[label]))
                 continue
             value = scores[label].value
-            text = f"{method} score {value:.4g}{note}, rank {ranks[label]:,} of {len(ranks):,}"
+            shown, _ = beside_limit(value, getattr(self, "limit", None) or value)
+            text = f"{method} score {shown}{note}, rank {ranks[label]:,} of {len(ranks):,}"
             evidence = {"score": value, "rank": ranks[label], "method": method, **extra}
             if scores[label].binned is not None:
                 evidence["binned"] = scores[label].binned

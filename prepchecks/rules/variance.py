@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from prepchecks.findings import Finding, percent
+from prepchecks.findings import Finding, beside_limit, percent
 from prepchecks.labels import Label
 from prepchecks.profile import Profile
 from prepchecks.rules.base import UNCOUNTABLE, Rule, Scope
@@ -96,9 +96,10 @@ class NearZeroVariance(Rule):
                     yield self.verdict(label, False, varied, limit=limit)
             else:
                 ratio = counts.top / counts.second
+                measured, allowed = beside_limit(ratio, limit)
                 text = (
-                    f"the commonest value is {ratio:.4g} times as frequent as the next "
-                    f"({counts.top:,} to {counts.second:,}), limit {limit:g}, with "
+                    f"the commonest value is {measured} times as frequent as the next "
+                    f"({counts.top:,} to {counts.second:,}), limit {allowed}, with "
                     f"{counts.distinct:,} distinct values ({percent(counts.distinct / n_rows)})"
                 )
                 yield self.verdict(

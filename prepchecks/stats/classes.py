@@ -43,6 +43,8 @@ class Classes:
                 found += (numbers == label) * np.int8(at)
             return np.asarray(found * ~target.missing() - 1)
         codes, values = target.codes()
+        if target.kind is Kind.DECIMAL:  # its classes were counted as floats
+            values = list(map(float, values))
         place = {label: at for at, label in enumerate(self.labels)}
         return np.array([*(place[as_label(value)] for value in values), -1], dtype=np.int16)[codes]
 

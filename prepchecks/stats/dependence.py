@@ -15,7 +15,7 @@ lazy from scipy.linalg import qr_delete, solve_triangular
 
 from prepchecks.labels import Label
 from prepchecks.stats.moments import Moments
-from prepchecks.tables.base import Array, Kind, Part, Table
+from prepchecks.tables.base import Array, Part, Table
 
 MAX_COLUMNS = 5000
 TOLERANCE = 1e-7
@@ -37,9 +37,7 @@ def _complete(labels: Iterable[Label], part: Part) -> Array:
     complete = np.ones(part.n_rows, dtype=bool)
     for label in labels:
         column = part.columns[label]
-        complete &= (
-            np.isfinite(column.numbers()) if column.kind is Kind.FLOAT else ~column.missing()
-        )
+        complete &= np.isfinite(column.numbers()) if column.dtype.kind == "f" else ~column.missing()
         if not complete.any():
             break
     return complete.nonzero()[0]

@@ -18,13 +18,15 @@ from prepchecks.rules.missing import NanClassBalance
 from prepchecks.rules.redundancy import NoLinearCombinations
 from prepchecks.rules.relevance import TopFeatures
 from prepchecks.schemas.layout import Layout
+from prepchecks.stats.exact import clock_between
 from prepchecks.stats.text import normalised
 from prepchecks.strategies import text
 from prepchecks.strategies.declared import REMEDY, Spec
-from prepchecks.strategies.domains import Listed
+from prepchecks.strategies.domains import Listed, Range
 from prepchecks.strategies.refusals import CannotGenerateError
 from prepchecks.tables import open_table
-from prepchecks.tables.base import Mask
+from prepchecks.tables.base import Kind, Mask
+from prepchecks.tables.decimals import as_decimal
 
 BUILT = frozenset(
     {
@@ -123,8 +125,15 @@ def placeholders(domain: Listed, rule: NoPlaceholders) -> Mask:
 def _inside(spec: Spec, label: Label, rule: WithinBounds | NoPlaceholders) -> Spec:
     domain = spec.domain
     if isinstance(rule, WithinBounds):
-        if spec.kind.numeric:
-            domain = domain.within(*rule.bounds([label])[label])
+        bounds, storage = rule.bounds([label])[label], domain.storage
+        timed = clock_between(*bounds) is not None
+        if spec.kind.numeric and not timed:
+            domain = domain.within(*bounds)
+        elif isinstance(domain, Range) and timed == (spec.kind is Kind.TIME):  # or decimals
+            ends = (end if timed else as_decimal(end) for end in bounds)
+            domain = domain.within(
+                *(float(e) if e in (-np.inf, np.inf) else storage.encode(e) for e in ends)
+            )
     elif isinstance(domain, Listed):
         domain = domain.only(~placeholders(domain, rule))
     return replace(spec, domain=domain)

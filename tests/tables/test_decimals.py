@@ -150,3 +150,13 @@ def test_decimals_are_numbers_once_their_placeholders_are_gone(form):
     data = FORMS[form](pd.DataFrame({"a": ["?", *decimals("1.5", "2.5", "99.0")]}))
     result = prep.fix(data, prep.build_schema(prep.no_placeholders(), prep.within_bounds(0, 10)))
     assert spelt(result.data) == [None, "1.5", "2.5", "10.0"]
+
+
+def test_a_target_of_many_decimal_classes(table):
+    data = table(a=[None, 1.0] * 70, y=[Decimal(n // 10).scaleb(-1) for n in range(140)])
+    assert prep.audit(data, prep.build_schema(prep.nan_class_balance(), target="y")).passed
+
+
+def test_a_plan_made_on_floats_reads_decimals_as_floats(table):
+    plan = prep.fix(pd.DataFrame({"a": [0.5]}), prep.build_schema(prep.no_placeholders())).plan
+    assert spelt(plan.apply(table(a=decimals("1.50", "2.25")))) == ["1.5", "2.25"]

@@ -32,7 +32,7 @@ CASES = {
     "dates": (DAYS, (START + dt.timedelta(hours=1), END), (dt.date(2020, 1, 2), END.date())),
     "durations": (
         pd.to_timedelta([None, "-3D", "90min", "400D"]),
-        (dt.timedelta(minutes=-5), np.timedelta64(2, "D")),
+        (pd.Timedelta("-5min"), np.timedelta64(2, "D")),
         (dt.timedelta(minutes=-5), dt.timedelta(days=2)),
     ),
     "times of day": (
@@ -62,6 +62,7 @@ def test_bounds_on_times_survive_schema_files_and_plans(table, case, action, tmp
         "set_nan": [None, None, inside, None],
         "drop_rows": [None, inside],
     }
+    assert list(result.plan.bounds) == ["a"]
     assert result.report.findings[0].observed == 2 / 3
     for repaired in (result.data, replayed):
         assert cells(repaired)["a"] == expected[action]
