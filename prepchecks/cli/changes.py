@@ -8,10 +8,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from prepchecks.actions import Coerce
 from prepchecks.cli.cells import Cells, all_match, blanked
 from prepchecks.cli.numbers import survey
 from prepchecks.cli.writing import as_text
+from prepchecks.schemas.coercion import Coerce
 from prepchecks.tables.base import Kind, Mask
 from prepchecks.tables.pandas_columns import PandasColumn
 

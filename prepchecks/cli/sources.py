@@ -10,7 +10,6 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from prepchecks.actions import Coerce
 from prepchecks.cli import formats
 from prepchecks.cli.cells import TEXT_WEIGHT, Cells
 from prepchecks.cli.changes import changed_cells, respelt, retyped, typed
@@ -24,6 +23,7 @@ from prepchecks.cli.writing import output_dialect, write_tables
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label
 from prepchecks.parallel import each
+from prepchecks.schemas.coercion import Coerce
 lazy from prepchecks.cli.folder import Folder
 lazy from prepchecks.cli.parquet import index_fields, int96_unit, read_table
 lazy from prepchecks.cli.workbook import sheet_as_csv

@@ -113,7 +113,12 @@ def _document(report: Report) -> dict[str, Any]:
         blank | _plain({**finding.evidence, **{name: getattr(finding, name) for name in FIELDS}})
         for finding in report.findings
     ]
-    document = {"passed": report.passed, "rows": report.shape[0], "columns": report.shape[1]}
+    document = {
+        "passed": report.passed,
+        "unchecked": list(report.unchecked),
+        "rows": report.shape[0],
+        "columns": report.shape[1],
+    }
     if report.losses is not None:
         document["losses"] = _plain([loss._asdict() for loss in report.losses])
     return {**document, "findings": findings}

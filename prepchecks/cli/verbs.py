@@ -10,7 +10,6 @@ from typing import Any
 from pandera.errors import SchemaErrors
 
 import prepchecks as prep
-from prepchecks.actions import Coerce
 from prepchecks.cli.options import ReadOptions, chosen_columns, matched
 from prepchecks.cli.outputs import check_outputs, is_folder, write_all
 from prepchecks.cli.sources import Source, TextFile, open_source
@@ -19,6 +18,7 @@ from prepchecks.cli.terminal import Terminal
 from prepchecks.cli.wanted import by_plan, by_schema
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import require_columns, show
+from prepchecks.schemas.coercion import Coerce
 from prepchecks.schemas.layout import Layout, protect
 from prepchecks.schemas.prep_schema import PrepSchema
 
