@@ -12,8 +12,8 @@ import prepchecks as prep
 from benchmarks.measuring import duration, header, row, timed
 from benchmarks.workloads import TARGET, signal_table
 from prepchecks.parallel import thread_count
-from prepchecks.relevance.models import TREES, lasso_penalty, leaf_rows
 from prepchecks.stats.detectors import FIT_ROWS
+from prepchecks.stats.relevance.models import TREES, lasso_penalty, leaf_rows
 
 
 def peers(table):

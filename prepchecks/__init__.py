@@ -9,37 +9,19 @@ from types import ModuleType
 
 from prepchecks.actions import Action, Blank, Cap, CellAction, DropColumn, DropRows, RowAction
 from prepchecks.auditing import audit
-from prepchecks.catalog import (
-    forbidden_columns,
-    iqr_bounds,
-    labelled_rows,
-    mad_bounds,
-    max_correlation,
-    max_nan_share,
-    max_row_nan_share,
-    min_relevance,
-    nan_class_balance,
-    near_zero_variance,
-    no_duplicate_columns,
-    no_linear_combinations,
-    no_multivariate_outliers,
-    no_placeholders,
-    no_target_leakage,
-    not_constant,
-    percentile_bounds,
-    std_bounds,
-    top_features,
-    within_bounds,
-)
-from prepchecks.checks import register
+from prepchecks.bridge.checks import register
+from prepchecks.bridge.model_fields import allow_options_in_fields
 from prepchecks.errors import PrepchecksError, SkippedColumnWarning
-from prepchecks.findings import Finding, Report
 from prepchecks.fixer import FixResult, Plan, fix
 from prepchecks.profile import Profile
+from prepchecks.report.report import Report
 from prepchecks.rules.base import Rule, Scope, Stage
-from prepchecks.schemas.builders import build_schema, recommended_schema
+from prepchecks.rules.findings import Finding
+from prepchecks.schemas import catalog
+from prepchecks.schemas.builders import build_schema
+from prepchecks.schemas.catalog import *  # noqa: F403
 from prepchecks.schemas.files import load_schema
-from prepchecks.schemas.model_fields import allow_options_in_fields
+from prepchecks.schemas.preset import recommended_schema
 from prepchecks.stats.base import Statistic
 
 allow_options_in_fields()
@@ -68,30 +50,11 @@ __all__ = [
     "audit",
     "build_schema",
     "fix",
-    "forbidden_columns",
-    "iqr_bounds",
-    "labelled_rows",
     "load_schema",
-    "mad_bounds",
-    "max_correlation",
-    "max_nan_share",
-    "max_row_nan_share",
-    "min_relevance",
-    "nan_class_balance",
-    "near_zero_variance",
-    "no_duplicate_columns",
-    "no_linear_combinations",
-    "no_multivariate_outliers",
-    "no_placeholders",
-    "no_target_leakage",
-    "not_constant",
-    "percentile_bounds",
     "recommended_schema",
     "register",
-    "std_bounds",
-    "top_features",
-    "within_bounds",
 ]
+__all__ += catalog.__all__
 
 _FRONT_ENDS = ("plots", "sklearn", "strategies", "testing")
 

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from prepchecks.findings import Report
-from prepchecks.schemas.layout import Layout
-from prepchecks.schemas.own import own_findings
-from prepchecks.schemas.reading import read, read_index
-from prepchecks.tables import open_table
+from prepchecks.bridge.layout import Layout
+from prepchecks.bridge.native_checks import own_findings
+from prepchecks.bridge.preparation import read, read_index
+from prepchecks.engines import open_table
+from prepchecks.report.report import Report
 
 
 def audit(data: Any, schema: Any) -> Report:

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from prepchecks.engines.times import Clock, nanoseconds, time_at
 from prepchecks.errors import PrepchecksError
-from prepchecks.tables.times import Clock, nanoseconds, time_at
 
 
 def _decimal(text: str) -> Decimal:

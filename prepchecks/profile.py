@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from prepchecks.actions import Action, Bounded, CellAction, RowAction, carry_out, repaired
+from prepchecks.engines.base import Array, Kind, Part, Table
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label, show
 from prepchecks.stats.base import Statistic, measure
-from prepchecks.stats.chance import generator
 from prepchecks.stats.classes import Classes, gaps_by_class
 from prepchecks.stats.counts import Frequencies, MissingCount, frequencies
 from prepchecks.stats.exact import EXACT, OutsideExactly, Scale, clock_between
@@ -21,9 +21,9 @@ from prepchecks.stats.moments import ColumnMoments, Moments
 from prepchecks.stats.pairs import PairSearch
 from prepchecks.stats.pearson import PearsonSearch
 from prepchecks.stats.quantiles import Quantile, quantiles
+from prepchecks.stats.random_numbers import generator
 from prepchecks.stats.ranges import Outliers, Outside
 from prepchecks.stats.ranks import KendallSearch, SpearmanSearch
-from prepchecks.tables.base import Array, Kind, Part, Table
 
 _SAMPLE_ROWS, _LEAST_SAMPLE_ROWS, _SAMPLE_CELLS = 100_000, 5000, 1 << 24
 _GAPS, _FREQUENCIES, _INSIDE = "gaps", "frequencies", "inside"

@@ -8,9 +8,9 @@ from typing import ClassVar
 
 import numpy as np
 
+from prepchecks.engines.base import Array, Column, Mask, Part, Table
 from prepchecks.labels import Label
 from prepchecks.parallel import each
-from prepchecks.tables.base import Array, Column, Mask, Part, Table
 
 ACTIONS: dict[str, type[Action]] = {}
 """Every action class by its name in plan files."""

@@ -8,14 +8,14 @@ import numpy as np
 
 from prepchecks.actions.base import Action, CellAction, RowAction
 from prepchecks.actions.exact import capped_decimals, capped_times
+from prepchecks.engines.base import Array, Column, Kind, Mask, Part, Rows, Stored, View
+from prepchecks.engines.buffers import Slabs
+from prepchecks.engines.cached_reads import decoded_once
+from prepchecks.engines.times import clock_of
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label, show
 from prepchecks.stats.exact import EXACT, beyond, clock_between, position
 from prepchecks.stats.ranges import outside_mask, round_inward
-from prepchecks.tables.base import Array, Column, Kind, Mask, Part, Rows, Stored, View
-from prepchecks.tables.slabs import Slabs
-from prepchecks.tables.times import clock_of
-from prepchecks.tables.views import decoded_once
 
 
 def holds_numbers(label: Label, column: Column) -> bool:

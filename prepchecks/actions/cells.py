@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from prepchecks.actions.base import CellAction
+from prepchecks.engines.base import Column, Kind
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import show
 from prepchecks.stats.text import TEXTUAL, as_number, normalised
-from prepchecks.tables.base import Column, Kind
 
 
 @dataclass(frozen=True)

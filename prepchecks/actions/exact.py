@@ -5,10 +5,10 @@ import sys
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from typing import Any
 
+from prepchecks.engines.base import Column, Mask, Stored
+from prepchecks.engines.decimals import as_decimal, at_scale, scale_of
+from prepchecks.engines.times import like
 from prepchecks.stats.exact import beyond, ticks_within
-from prepchecks.tables.base import Column, Mask, Stored
-from prepchecks.tables.decimals import as_decimal, at_scale, scale_of
-from prepchecks.tables.times import like
 
 
 def capped_times(column: Column, low: Any, high: Any) -> Stored:

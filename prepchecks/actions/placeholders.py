@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from prepchecks.actions.cells import BlankText
+from prepchecks.engines.base import Column
 from prepchecks.stats.text import marked_numbers, numbers_among
-from prepchecks.tables.base import Column
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from prepchecks.actions.base import RowAction
+from prepchecks.engines.base import Mask, Part
 from prepchecks.labels import Label, show
 from prepchecks.stats.digests import row_hashes
-from prepchecks.tables.base import Mask, Part
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from prepchecks.cli import formats
 from prepchecks.errors import PrepchecksError
-from prepchecks.files import replacing
+from prepchecks.files import formats
+from prepchecks.safe_files import replacing
 
 
 def check_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path | None]) -> None:

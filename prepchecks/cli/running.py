@@ -9,10 +9,10 @@ from contextlib import contextmanager
 from dataclasses import fields
 from typing import Any, NoReturn
 
-from prepchecks.cli import verbs
-from prepchecks.cli.options import ReadOptions
+from prepchecks.cli import commands
 from prepchecks.cli.terminal import Terminal
 from prepchecks.errors import PrepchecksError
+from prepchecks.files.options import ReadOptions
 
 
 def run(verb: str, options: Mapping[str, Any]) -> int:
@@ -23,14 +23,14 @@ def run(verb: str, options: Mapping[str, Any]) -> int:
     try:
         with _tidy_on_termination(), warnings.catch_warnings():
             warnings.simplefilter("ignore")  # the rules' warnings are in the report
-            code: int = getattr(verbs, verb)(
-                verbs.Request(ReadOptions(**reading), **given), terminal
+            code: int = getattr(commands, verb)(
+                commands.Request(ReadOptions(**reading), **given), terminal
             )
     except Exception as error:
         if os.environ.get("PREPCHECKS_TRACEBACK"):
             raise
         terminal.error(_reason(error))
-        code = 1 if isinstance(error, verbs.BadDataError) else 2
+        code = 1 if isinstance(error, commands.BadDataError) else 2
     try:
         terminal.close()
     except OSError as error:

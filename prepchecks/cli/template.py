@@ -6,10 +6,11 @@ from typing import Any
 
 import yaml
 
-from prepchecks.checks import RULES, parameters
+from prepchecks.bridge.checks import RULES
+from prepchecks.engines.base import Kind
+from prepchecks.engines.pandas_columns import PandasColumn
 from prepchecks.rules.base import Rule
-from prepchecks.tables.base import Kind
-from prepchecks.tables.pandas_columns import PandasColumn
+from prepchecks.rules.calls import parameters
 
 # Types that allow gaps, because the next file may have some.
 _DTYPES = {Kind.BOOLEAN: "boolean", Kind.INTEGER: "Int64", Kind.FLOAT: "float64", Kind.TEXT: "str"}

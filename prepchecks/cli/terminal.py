@@ -15,8 +15,8 @@ import click
 lazy from rich.console import Console
 lazy from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
-from prepchecks.findings import FIELDS, Report
 from prepchecks.labels import as_label
+from prepchecks.report.report import FIELDS, Report
 
 _HEADING = re.compile(r"\S+: [\d,]+ (failed|warned|skipped)")
 _COLOURS = {"failed": "red", "warned": "yellow"}

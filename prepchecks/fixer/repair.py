@@ -8,23 +8,25 @@ from typing import Any
 from pandera.errors import SchemaError
 
 from prepchecks.actions import Action, Cap, CellAction, DropColumn
-from prepchecks.findings import Finding, Loss, Report
-from prepchecks.fixer.outcome import frozen_schema, sparing_defaults
+from prepchecks.bridge.coercion import Coerce
+from prepchecks.bridge.layout import Layout, for_polars
+from prepchecks.bridge.native_checks import own_errors
+from prepchecks.bridge.preparation import PreparedTable, read, read_index
+from prepchecks.bridge.result_schema import frozen_schema, sparing_defaults
+from prepchecks.bridge.validation import collected, schema_errors
+from prepchecks.engines import engine_of, header_of, open_table
 from prepchecks.fixer.stages import Progress, run_stages
-from prepchecks.judging import emit_warnings
+from prepchecks.gate.rule import measure_baselines
 from prepchecks.labels import show
 from prepchecks.plans.flags import flags_of
-from prepchecks.plans.gate import measure_baselines
 from prepchecks.plans.plan import LOGGER, Plan
 from prepchecks.plans.quarantine import quarantine
 from prepchecks.plans.steps import Step
 from prepchecks.profile import Profile
-from prepchecks.schemas.coercion import Coerce
-from prepchecks.schemas.layout import Layout, for_polars
-from prepchecks.schemas.own import own_errors
-from prepchecks.schemas.reading import Reading, read, read_index
-from prepchecks.schemas.validation import collected, schema_errors
-from prepchecks.tables import engine_of, header_of, open_table
+from prepchecks.report.report import Loss, Report
+from prepchecks.rules.findings import Finding
+from prepchecks.rules.judging import emit_warnings
+from prepchecks.schemas.prep_schema import PrepSchema
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +95,8 @@ def fix(data: Any, schema: Any) -> FixResult:
     _verify(outcome, repaired, progress.profile, _unrepaired(layout, reading, progress))
     if reading.edits.last is not None:
         outcome = sparing_defaults(outcome, repaired)
+    if not (layout.series or for_polars(outcome)):
+        outcome = PrepSchema.adopt(outcome)
     report = _report(layout, reading, progress)
     emit_warnings(report.findings)
     plan = _plan(layout, reading, progress)
@@ -102,7 +106,7 @@ def fix(data: Any, schema: Any) -> FixResult:
     return FixResult(repaired, plan, report, outcome, quarantine(reading.source, plan.steps), None)
 
 
-def _plan(layout: Layout, reading: Reading, progress: Progress) -> Plan:
+def _plan(layout: Layout, reading: PreparedTable, progress: Progress) -> Plan:
     steps = [Step.of(finding) for finding in progress.repaired]
     columns = progress.profile.table.columns
     kept = {c: column.kind for c, column in columns.items() if c not in progress.protected}
@@ -135,7 +139,7 @@ def _own_finding(action: Action) -> Finding:
     return Finding("strict", column, "failed", None, None, action.name, message, repair=action)
 
 
-def _retyped(layout: Layout, reading: Reading, progress: Progress) -> dict[Any, Any]:
+def _retyped(layout: Layout, reading: PreparedTable, progress: Progress) -> dict[Any, Any]:
     """The new dtype of each column in which a repair had to change it."""
     if layout.own is None:
         return {}
@@ -153,7 +157,7 @@ def _retyped(layout: Layout, reading: Reading, progress: Progress) -> dict[Any, 
     return changed if polars == for_polars(layout.schema) else dict.fromkeys(changed)
 
 
-def _unrepaired(layout: Layout, reading: Reading, progress: Progress) -> list[SchemaError]:
+def _unrepaired(layout: Layout, reading: PreparedTable, progress: Progress) -> list[SchemaError]:
     """The failures that remain of rules with no action that the result's schema leaves out."""
     errors, left = [], {None, *progress.profile.table.columns}
     for (placed, sites), findings in zip(reading.placed, progress.judged, strict=True):
@@ -177,7 +181,7 @@ def _verify(outcome: Any, repaired: Any, profile: Profile, errors: list[SchemaEr
         raise collected(outcome, errors, repaired)
 
 
-def _report(layout: Layout, reading: Reading, progress: Progress) -> Report:
+def _report(layout: Layout, reading: PreparedTable, progress: Progress) -> Report:
     filtered = [_own_finding(a) for a in reading.actions if isinstance(a, DropColumn)]
     findings = list(filtered)
     findings += [finding for judged in progress.judged for finding in judged]

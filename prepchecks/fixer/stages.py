@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 
 from prepchecks.actions import BlankText, Cap, CellAction, DropColumn, RowAction
 from prepchecks.errors import PrepchecksError
-from prepchecks.findings import Finding, Loss, grouped
-from prepchecks.judging import Placed
 from prepchecks.labels import Label
 from prepchecks.plans.steps import cleans
 from prepchecks.profile import Profile
+from prepchecks.report.report import Loss
 from prepchecks.rules.base import Stage
+from prepchecks.rules.findings import Finding, grouped
+from prepchecks.rules.judging import Placed
 
 _MOST_ROUNDS = 100
 

@@ -1,20 +1,20 @@
 """The plan file: versioned JSON, one line for each step so that it reads and diffs well."""
 
 import json
-from dataclasses import fields
 from typing import Any
 
-from prepchecks.actions import ACTIONS, Action, DropColumn
+from prepchecks.actions import DropColumn
+from prepchecks.actions.entries import action_entry, read_action
+from prepchecks.bridge.edits_file import from_plain, to_plain
+from prepchecks.bridge.frame_edits import FrameEdits
+from prepchecks.engines.base import Kind
 from prepchecks.errors import PrepchecksError
-from prepchecks.files import PathLike, check_size, read_limited, replacing
 from prepchecks.json_values import decode, encode
 from prepchecks.labels import Label
 from prepchecks.plans.flags import Flag
 from prepchecks.plans.steps import Decisions, Step
-from prepchecks.schemas.edits_file import from_plain, to_plain
-from prepchecks.schemas.frame_edits import FrameEdits
+from prepchecks.safe_files import PathLike, check_size, read_limited, replacing
 from prepchecks.stats.baseline import Baseline
-from prepchecks.tables.base import Kind
 
 FORMAT = "prepchecks-plan"
 VERSION = 1
@@ -55,21 +55,6 @@ def to_text(plan: Decisions) -> str:
 
 def _dump(value: Any) -> str:
     return json.dumps(encode(value), allow_nan=False)
-
-
-def action_entry(action: Action) -> dict[str, Any]:
-    """An action as plain values."""
-    given = {field.name: getattr(action, field.name) for field in fields(action)}
-    return {"action": action.name, "with": given}
-
-
-def read_action(entry: dict[str, Any]) -> Action:
-    """The action that `action_entry` described."""
-    if entry["action"] not in ACTIONS:
-        raise PrepchecksError(
-            f"the action {entry['action']!r} is unknown; if it is your own, import its module first"
-        )
-    return ACTIONS[entry["action"]](**entry["with"])
 
 
 def _step_entry(step: Step) -> dict[str, Any]:

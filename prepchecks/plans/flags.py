@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from prepchecks.findings import Finding
 from prepchecks.labels import Label
+from prepchecks.rules.findings import Finding
 
 
 class Flag(NamedTuple):

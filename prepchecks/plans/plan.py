@@ -11,23 +11,23 @@ import pandas as pd
 from pandera.pandas import Parser
 
 from prepchecks.actions import Action, Bounded, DropColumn, RowAction, holds_numbers, repaired
+from prepchecks.bridge.edits_file import code_in
+from prepchecks.bridge.frame_edits import FrameEdits
+from prepchecks.bridge.layout import Layout
+from prepchecks.engines import open_table
+from prepchecks.engines.base import Part, Table
 from prepchecks.errors import PrepchecksError
-from prepchecks.files import PathLike
 from prepchecks.labels import Label, as_label, counted, require_columns, show, suggest
+from prepchecks.plans.batch_schema import gate_check
 from prepchecks.plans.decorator import repairing
 from prepchecks.plans.file import load, save
-from prepchecks.plans.gate import gate_check
 from prepchecks.plans.quarantine import quarantine
 from prepchecks.plans.steps import Decisions
 from prepchecks.rules.base import Labels, as_labels
+from prepchecks.safe_files import PathLike
 from prepchecks.schemas.builders import build_schema
-from prepchecks.schemas.edits_file import code_in
-from prepchecks.schemas.frame_edits import FrameEdits
-from prepchecks.schemas.layout import Layout
 from prepchecks.schemas.prep_schema import PrepSchema
 from prepchecks.stats.exact import position
-from prepchecks.tables import open_table
-from prepchecks.tables.base import Part, Table
 
 LOGGER = logging.getLogger("prepchecks")
 

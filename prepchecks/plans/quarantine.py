@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from prepchecks.actions import RowAction, carry_out
+from prepchecks.engines.base import Array, Part, Table
 from prepchecks.plans.steps import Step
-from prepchecks.tables.base import Array, Part, Table
 
 REASON = "drop_reason"
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from prepchecks.actions import Action, Bounded, CellAction
-from prepchecks.findings import Finding
+from prepchecks.bridge.frame_edits import FrameEdits
+from prepchecks.engines.base import Kind
 from prepchecks.labels import Label
 from prepchecks.plans.flags import Flag
-from prepchecks.schemas.frame_edits import FrameEdits
+from prepchecks.rules.findings import Finding
 from prepchecks.stats.baseline import Baseline
-from prepchecks.tables.base import Kind
 
 _ROW_VALUES = {"examples", "least", "most"}
 

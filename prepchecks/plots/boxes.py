@@ -10,17 +10,17 @@ lazy from matplotlib.axes import Axes
 lazy from matplotlib.patches import Patch
 
 from prepchecks.actions import Bounded
+from prepchecks.engines import open_table
+from prepchecks.engines.base import Array
 from prepchecks.errors import ParameterError
-from prepchecks.findings import number
-from prepchecks.judging import start_profile
 from prepchecks.labels import Label, require_columns, show_some
 from prepchecks.plans.plan import Plan
 from prepchecks.plots import canvas
 from prepchecks.profile import Profile
 from prepchecks.rules.base import Labels, as_labels
+from prepchecks.rules.judging import start_profile
 from prepchecks.stats.exact import clock_between
-from prepchecks.tables import open_table
-from prepchecks.tables.base import Array
+from prepchecks.wording import number
 
 Bounds = dict[Label, tuple[float, float]]
 Scale = Callable[[Any], Array]

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 lazy from matplotlib.axes import Axes
 
-from prepchecks import catalog
 from prepchecks.errors import PrepchecksError
-from prepchecks.findings import Finding
 from prepchecks.labels import Label, counted
 from prepchecks.plots import canvas
 from prepchecks.plots.measuring import judged, objects
 from prepchecks.profile import Profile
+from prepchecks.rules.findings import Finding
+from prepchecks.schemas import catalog
 
 NO_GAPS = "No column has gaps."
 # Okabe and Ito's colours, which stay apart for colour-blind readers, each with its own shape.

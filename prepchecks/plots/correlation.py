@@ -9,16 +9,16 @@ lazy from matplotlib import colormaps
 lazy from matplotlib.axes import Axes
 lazy from matplotlib.patches import Rectangle
 
-from prepchecks import catalog
-from prepchecks.findings import Finding
-from prepchecks.judging import Placed, start_profile
+from prepchecks.engines import open_table
+from prepchecks.engines.base import Array, Mask
 from prepchecks.labels import Label
 from prepchecks.plots import canvas
 from prepchecks.plots.measuring import objects
 from prepchecks.profile import Profile
+from prepchecks.rules.findings import Finding
+from prepchecks.rules.judging import Placed, start_profile
+from prepchecks.schemas import catalog
 from prepchecks.stats.pairs import PairSearch
-from prepchecks.tables import open_table
-from prepchecks.tables.base import Array, Mask
 
 _NUMBERED = 14  # the most columns whose cells have room for their r
 _RANKING_ROWS, _RANKING_BLOCK = 1000, 1000

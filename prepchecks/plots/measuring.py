@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from prepchecks.checks import RuleCheck
-from prepchecks.findings import Finding
-from prepchecks.judging import Placed, start_profile
+from prepchecks.bridge.checks import RuleCheck
+from prepchecks.engines import open_table
 from prepchecks.profile import Profile
-from prepchecks.tables import open_table
+from prepchecks.rules.findings import Finding
+from prepchecks.rules.judging import Placed, start_profile
 
 
 def judged(data: Any, check: RuleCheck) -> tuple[Profile, list[Finding]]:

@@ -6,8 +6,7 @@ import numpy as np
 lazy from matplotlib.axes import Axes
 lazy from matplotlib.colors import ListedColormap
 
-from prepchecks import catalog
-from prepchecks.findings import percent
+from prepchecks.engines.base import Array, Part
 from prepchecks.labels import Label, counted
 from prepchecks.plots import canvas
 from prepchecks.plots.classes import NO_GAPS, uneven_first
@@ -15,7 +14,8 @@ from prepchecks.plots.measuring import judged, objects
 from prepchecks.profile import Profile
 from prepchecks.rules.base import Rule
 from prepchecks.rules.targets import read_target
-from prepchecks.tables.base import Array, Part
+from prepchecks.schemas import catalog
+from prepchecks.wording import percent
 
 _ROWS_READ = 200_000
 _ROWS_DRAWN = 500  # about one for each pixel

@@ -7,9 +7,10 @@ import numpy as np
 lazy from matplotlib.axes import Axes
 
 from prepchecks.errors import ParameterError
-from prepchecks.findings import Finding, Report
 from prepchecks.plots import canvas
 from prepchecks.plots.measuring import objects
+from prepchecks.report.report import Report
+from prepchecks.rules.findings import Finding
 
 
 def relevance(

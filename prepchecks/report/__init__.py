@@ -1,5 +1,1 @@
-"""A `Report` as one self-contained page. Users call `Report.to_html`."""
-
-from prepchecks.report.rendering import embed, render, write
-
-__all__ = ["embed", "render", "write"]
+"""`Report`, and the self-contained page that `Report.to_html` makes of it."""

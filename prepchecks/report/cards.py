@@ -5,15 +5,16 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from prepchecks.actions import DropColumn, RowAction
-from prepchecks.findings import Finding, Report
+from prepchecks.gate.rule import BatchGate
 from prepchecks.labels import Label, counted, show
-from prepchecks.plans.gate import BatchGate
 from prepchecks.report.explaining import Explainer
 from prepchecks.report.overruling import Overrule, Overruler, table_wide
 from prepchecks.report.privacy import is_withheld, rules_of, wording
+from prepchecks.report.report import Report
 from prepchecks.report.sentences import Explanation
 from prepchecks.report.vocabulary import deed, topic
 from prepchecks.rules.base import Stage
+from prepchecks.rules.findings import Finding
 
 _WITHHELD = (
     "The details are left out, as they could show values of an excluded or forbidden column."

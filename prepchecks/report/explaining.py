@@ -1,11 +1,13 @@
 """A finding as a sentence and a picture, for a reader who does not know the rules."""
 
-from prepchecks.findings import Finding, Report, beside_limit, percent
 from prepchecks.labels import counted, show
 from prepchecks.report.pictures import bars, is_number, rounded
 from prepchecks.report.privacy import wording
+from prepchecks.report.report import Report
 from prepchecks.report.sentences import EXPLAINERS, Explanation, outliers
-from prepchecks.rules.fixed_bounds import BoundsRule
+from prepchecks.rules.bounds.fixed import BoundsRule
+from prepchecks.rules.findings import Finding
+from prepchecks.wording import beside_limit, percent
 
 _RANKING_RULES = ("top_features", "min_relevance")
 _COUNTING_RULES = (

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from prepchecks import catalog
 from prepchecks.actions import DropColumn
-from prepchecks.checks import parameters
-from prepchecks.findings import Report
 from prepchecks.labels import Label
+from prepchecks.report.report import Report
 from prepchecks.rules.base import Rule, as_labels
+from prepchecks.rules.calls import parameters
+from prepchecks.schemas import catalog
 
 # A line repeats the rule's lists of columns, and a page repeats the line for each column.
 # Past this length, the line is only the part to add.

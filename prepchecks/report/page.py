@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from prepchecks.findings import Finding, Loss, Report
 from prepchecks.labels import Label, counted, show
 from prepchecks.report.cards import Cards, Fate
 from prepchecks.report.pictures import is_number
 from prepchecks.report.privacy import is_withheld, private_columns, rules_of, wording
+from prepchecks.report.report import Loss, Report
 from prepchecks.report.vocabulary import topic
+from prepchecks.rules.findings import Finding
 
 
 class Verdict(NamedTuple):

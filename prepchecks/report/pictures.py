@@ -5,7 +5,7 @@ import numbers
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from prepchecks.findings import figure, number
+from prepchecks.wording import figure, number
 
 
 class Span(NamedTuple):

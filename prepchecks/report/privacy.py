@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
-from prepchecks.findings import Finding, Report
 from prepchecks.labels import Label, show
+from prepchecks.report.report import Report
 from prepchecks.rules.base import Rule
+from prepchecks.rules.findings import Finding
 
 _FORBIDDEN = "forbidden_columns"
 _VALUE_FREE = {_FORBIDDEN, "max_nan_share", "not_constant", "no_duplicate_columns"}

@@ -8,10 +8,10 @@ from importlib import resources
 from typing import Any
 
 from prepchecks.errors import require
-from prepchecks.files import PathLike, replacing
-from prepchecks.findings import Report
 from prepchecks.labels import counted, show
 from prepchecks.report.page import Page
+from prepchecks.report.report import Report
+from prepchecks.safe_files import PathLike, replacing
 
 NOTEBOOK_CARDS = 200
 """A notebook stores its outputs, so it gets the first cards only."""

@@ -5,12 +5,13 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from prepchecks.actions import Bounded
-from prepchecks.findings import Finding, beside_limit, percent
 from prepchecks.labels import counted, show, show_some
 from prepchecks.report import pictures
 from prepchecks.report.pictures import Picture, bars, rounded
 from prepchecks.report.privacy import wording
-from prepchecks.rules.missing import rate_elsewhere
+from prepchecks.rules.findings import Finding
+from prepchecks.rules.missing.rules import rate_elsewhere
+from prepchecks.wording import beside_limit, percent
 
 _CLASSES_SHOWN = 6
 

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from prepchecks.actions import RowAction
-from prepchecks.findings import Finding
 from prepchecks.labels import show
+from prepchecks.rules.findings import Finding
 
 _TOPICS = {
     "not_constant": "One value only",

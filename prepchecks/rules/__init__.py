@@ -1,1 +1,1 @@
-"""The rules, one file for each family. `prepchecks.catalog` makes Pandera checks of them."""
+"""The rules: what a rule is, and a folder for each family of built-in ones."""

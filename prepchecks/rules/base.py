@@ -9,11 +9,11 @@ from enum import IntEnum
 from typing import Any, ClassVar, NoReturn
 
 from prepchecks.actions import Action, DropColumn
+from prepchecks.engines.base import Kind
 from prepchecks.errors import ParameterError, PrepchecksError
-from prepchecks.findings import Finding, Status
 from prepchecks.labels import Label, as_label, show, show_some, suggest
 from prepchecks.profile import Profile
-from prepchecks.tables.base import Kind
+from prepchecks.rules.findings import Finding, Status
 
 Labels = Label | Iterable[Label]
 
@@ -156,6 +156,11 @@ class Rule(ABC):
     def needs_target(self) -> bool:
         """Whether running without a target is an error."""
         return False
+
+    @property
+    def placeholders(self) -> tuple[Any, ...]:
+        """The cell values that the rule takes for missing. It sees them before any conversion."""
+        return ()
 
     @property
     def repairs(self) -> bool:

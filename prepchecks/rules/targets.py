@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from prepchecks.engines.base import Kind, Part
 from prepchecks.labels import Label, show
 from prepchecks.profile import Profile
-from prepchecks.relevance.variables import Variable
 from prepchecks.rules.base import Rule
 from prepchecks.stats.classes import MAX_CLASSES, Classes, is_continuous
 from prepchecks.stats.counts import ValueCounts
-from prepchecks.tables.base import Kind, Part
+from prepchecks.stats.relevance.variables import Variable
 
 
 class Labelled(NamedTuple):

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_array  # type: ignore[import-untyped]
 
+from prepchecks.engines import engine_of, open_table
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label, as_label
-from prepchecks.tables import engine_of, open_table
 
 
 class InputError(PrepchecksError, ValueError):

@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from prepchecks.checks import RuleCheck, parameters
+from prepchecks.bridge.checks import RuleCheck
+from prepchecks.bridge.layout import FRAME, as_schema, map_checks
 from prepchecks.errors import ParameterError
 from prepchecks.labels import suggest
 from prepchecks.rules.base import Rule
-from prepchecks.schemas.layout import FRAME, as_schema, map_checks
+from prepchecks.rules.calls import parameters
 
 # These describe the table, and every rule of a schema has to agree on them.
 _SHARED = ("target", "protect")

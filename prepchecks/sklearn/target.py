@@ -8,12 +8,12 @@ from typing import Any
 
 import pandas as pd
 
-from prepchecks.checks import RuleCheck
+from prepchecks.bridge.checks import RuleCheck
+from prepchecks.bridge.layout import Layout, clone, for_polars, matches, protect
+from prepchecks.bridge.native_checks import own_errors
+from prepchecks.bridge.validation import collected
 from prepchecks.fixer import FixResult, fix
 from prepchecks.labels import Label, counted, show_some
-from prepchecks.schemas.layout import Layout, clone, for_polars, matches, protect
-from prepchecks.schemas.own import own_errors
-from prepchecks.schemas.validation import collected
 from prepchecks.sklearn.containers import InputError, as_target, labels_of, with_column
 from prepchecks.sklearn.parameters import named_rules
 

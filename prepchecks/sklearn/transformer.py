@@ -11,12 +11,12 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin  
 from sklearn.utils.validation import check_is_fitted, validate_data  # type: ignore[import-untyped]
 
 from prepchecks.actions import ACTIONS, Action, RowAction
+from prepchecks.bridge.layout import Layout
 from prepchecks.errors import ParameterError, PrepchecksError
-from prepchecks.findings import Report
 from prepchecks.labels import counted, show_some
 from prepchecks.plans.plan import Plan
-from prepchecks.schemas.builders import recommended_schema
-from prepchecks.schemas.layout import Layout
+from prepchecks.report.report import Report
+from prepchecks.schemas.preset import recommended_schema
 from prepchecks.sklearn import containers
 from prepchecks.sklearn.containers import InputError
 from prepchecks.sklearn.parameters import named_rules, rule_parameters, with_parameters

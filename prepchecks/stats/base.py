@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from functools import partial, reduce
 from typing import Any, ClassVar
 
+from prepchecks.engines.base import CHUNK_ROWS, Column, Part, Table
+from prepchecks.engines.blocks import in_blocks
 from prepchecks.labels import Label
 from prepchecks.parallel import each
-from prepchecks.tables.base import CHUNK_ROWS, Column, Part, Table
-from prepchecks.tables.blocks import in_blocks
 
 
 class Statistic[S, R](ABC):

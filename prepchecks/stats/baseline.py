@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from prepchecks.engines.base import Column, Kind
+from prepchecks.engines.blocks import Block, in_blocks
 from prepchecks.stats.counts import Tally, runs, tally
-from prepchecks.tables.base import Column, Kind
-from prepchecks.tables.blocks import Block, in_blocks
 
 SAMPLE_ROWS = 2500
 """Ranges and commonest values come from this many rows; the gate's tests allow for that."""

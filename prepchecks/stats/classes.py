@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from prepchecks.engines.base import Array, Column, Kind, Part, Table
+from prepchecks.engines.blocks import count_each, in_blocks
 from prepchecks.labels import Label, as_label
 from prepchecks.stats.counts import Tally, discrete_limit
-from prepchecks.tables.base import Array, Column, Kind, Part, Table
-from prepchecks.tables.blocks import count_each, in_blocks
 
 MAX_CLASSES = 1000
 _SMALL_CODES = 20

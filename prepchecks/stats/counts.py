@@ -8,10 +8,10 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from prepchecks.engines.base import Array, Column, Kind, Table
+from prepchecks.engines.blocks import Block, count_each
 from prepchecks.labels import Label
 from prepchecks.stats.base import BlockStatistic, Statistic, measure
-from prepchecks.tables.base import Array, Column, Kind, Table
-from prepchecks.tables.blocks import Block, count_each
 
 _SMALL_TALLY = 2048
 

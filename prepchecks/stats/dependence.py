@@ -13,9 +13,9 @@ from typing import NamedTuple
 import numpy as np
 lazy from scipy.linalg import qr_delete, solve_triangular
 
+from prepchecks.engines.base import Array, Part, Table
 from prepchecks.labels import Label
 from prepchecks.stats.moments import Moments
-from prepchecks.tables.base import Array, Part, Table
 
 MAX_COLUMNS = 5000
 TOLERANCE = 1e-7

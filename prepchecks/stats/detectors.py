@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 import scipy  # its submodules load on first use
 
+from prepchecks.engines.base import Array, Part
 from prepchecks.errors import require
 from prepchecks.labels import Label
 from prepchecks.parallel import each, thread_count
-from prepchecks.stats.chance import generator
 from prepchecks.stats.digests import row_hashes
 from prepchecks.stats.moments import Moments
-from prepchecks.tables.base import Array, Part
+from prepchecks.stats.random_numbers import generator
 
 FIT_ROWS = {
     "isolation_forest": 50_000,

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from prepchecks.engines.base import Array, Column, Kind, Part
+from prepchecks.engines.decimals import as_decimal
+from prepchecks.engines.times import DAY, Ticks, of_objects
 from prepchecks.labels import Label
 from prepchecks.stats.base import Statistic
-from prepchecks.tables.base import Array, Column, Kind, Part
-from prepchecks.tables.decimals import as_decimal
-from prepchecks.tables.times import DAY, Ticks, of_objects
 
 
 @dataclass(frozen=True)

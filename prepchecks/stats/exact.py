@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from prepchecks.engines.base import Column, Kind, Mask
+from prepchecks.engines.decimals import as_decimal, scale_of
+from prepchecks.engines.times import Clock, Ticks, clock_of, nanoseconds
 from prepchecks.stats.base import Statistic
 from prepchecks.stats.ranges import EXAMPLES, Outliers, Outside, extremes
-from prepchecks.tables.base import Column, Kind, Mask
-from prepchecks.tables.decimals import as_decimal, scale_of
-from prepchecks.tables.times import Clock, Ticks, clock_of, nanoseconds
 
 EXACT = frozenset({Kind.DECIMAL, Kind.TIME})
 """The kinds that this module compares with their bounds."""

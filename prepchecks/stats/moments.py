@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from prepchecks.engines.base import Array, Column, Mask
+from prepchecks.engines.blocks import Block, count_each, upright
 from prepchecks.stats.base import BlockStatistic
-from prepchecks.tables.base import Array, Column, Mask
-from prepchecks.tables.blocks import Block, count_each, upright
 
 _SHRINK = 2.0**-600  # exact, and brings the squares of the largest floats into range
 _DOT_ROWS = 4096

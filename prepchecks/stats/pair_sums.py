@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from prepchecks.engines.base import Array, Part, Table
+from prepchecks.engines.blocks import floats_of, upright
 from prepchecks.labels import Label
 from prepchecks.parallel import each
 from prepchecks.stats.moments import zero_unless
-from prepchecks.tables.base import Array, Part, Table
-from prepchecks.tables.blocks import floats_of, upright
 
 _TILE_COLUMNS = 2560
 _BLOCK_CELLS = 1 << 24

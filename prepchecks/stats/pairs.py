@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from prepchecks.engines.base import Array, Mask, Table
 from prepchecks.labels import Label
 from prepchecks.parallel import each
 from prepchecks.stats.pair_sums import Scaled, Sums, pair_sums, tiles
-from prepchecks.tables.base import Array, Mask, Table
 
 MAX_COLUMNS = 30_000
 Pair = tuple[int, int]

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from prepchecks.engines.base import CHUNK_ROWS, Array, Part, Table
+from prepchecks.engines.blocks import floats_of
 from prepchecks.labels import Label
 from prepchecks.parallel import each
 from prepchecks.stats.moments import Moments, PairMoments
 from prepchecks.stats.pair_sums import Scaled, Spread, Sums
 from prepchecks.stats.pairs import Pair, PairSearch, Verdicts
-from prepchecks.tables.base import CHUNK_ROWS, Array, Part, Table
-from prepchecks.tables.blocks import floats_of
 
 # Rough costs in nanoseconds, which only choose between equally exact routes.
 _PAIR_CALL, _PAIR_ROW = 20_000, 6.0

@@ -14,10 +14,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from prepchecks.engines.base import Array, Column, Table
+from prepchecks.engines.blocks import Block, count_each, upright
 from prepchecks.labels import Label
 from prepchecks.stats.base import BlockStatistic, measure
-from prepchecks.tables.base import Array, Column, Table
-from prepchecks.tables.blocks import Block, count_each, upright
 
 Quantile = float | Fraction  # a fraction for integers too large for a float to tell apart
 _SORT_ROWS = 8192

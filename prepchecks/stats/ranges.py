@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from prepchecks.engines.base import Array, Column, Kind, Mask, Part
+from prepchecks.engines.blocks import Block, count_each, upright
 from prepchecks.stats.base import BlockStatistic
-from prepchecks.tables.base import Array, Column, Kind, Mask, Part
-from prepchecks.tables.blocks import Block, count_each, upright
 
 EXAMPLES = 3
 _FLOAT_MAX = float(np.finfo(np.float64).max)

@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy as np
 lazy from scipy.stats import kendalltau
 
+from prepchecks.engines.base import Array, Column, Part
+from prepchecks.engines.float_tables import table_of
 from prepchecks.parallel import each
 from prepchecks.stats.moments import dots
 from prepchecks.stats.pair_sums import Scaled, Spread, Sums
 from prepchecks.stats.pairs import Pair, PairSearch, Verdicts
-from prepchecks.tables.arrays import table_of
-from prepchecks.tables.base import Array, Column, Part
 
 _BINS = 48
 

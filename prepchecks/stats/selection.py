@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from prepchecks.tables.base import Array, Mask
+from prepchecks.engines.base import Array, Mask
 
 
 def keep_in_order(conflicts: Mask, order: Iterable[int], free: Mask) -> Mask:

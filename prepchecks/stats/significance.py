@@ -4,7 +4,7 @@ import numpy as np
 import scipy  # its submodules load on first use
 from numpy.typing import ArrayLike
 
-from prepchecks.tables.base import Array, Mask
+from prepchecks.engines.base import Array, Mask
 
 _TERMS_AT_ONCE = 64
 

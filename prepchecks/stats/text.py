@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from prepchecks.engines.base import Array, Column, Kind
+from prepchecks.engines.decimals import as_decimal
 from prepchecks.stats.base import Statistic
-from prepchecks.tables.base import Array, Column, Kind
-from prepchecks.tables.decimals import as_decimal
 
 TEXTUAL = frozenset({Kind.TEXT, Kind.CATEGORY, Kind.OTHER})
 """The kinds of column in which text can occur."""
@@ -150,3 +150,7 @@ class FindPlaceholders(Statistic[Placeholders, Placeholders]):
     def merge(self, first: Placeholders, second: Placeholders) -> Placeholders:
         has_others = first.has_others or second.has_others
         return Placeholders(first.counts + second.counts, first.dtypes & second.dtypes, has_others)
+
+
+PLACEHOLDERS = ("", "?", "??", "???", "n/a", "#n/a", "n.a.", "<na>", "\\n", "(null)", "#null!")
+"""None is also a real word or code, as `none`, `null`, `NA`, `nan` and `-` can be."""

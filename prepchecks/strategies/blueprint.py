@@ -6,19 +6,19 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from prepchecks.checks import RuleCheck
+from prepchecks.bridge.checks import RuleCheck
+from prepchecks.bridge.frame_edits import has_parsers
+from prepchecks.bridge.layout import Layout, matches
+from prepchecks.engines.base import Kind
 from prepchecks.labels import Label, as_label, show
 from prepchecks.rules.base import Rule, Scope
-from prepchecks.rules.cleanup import ForbiddenColumns, NoPlaceholders
-from prepchecks.rules.fixed_bounds import BoundsRule
-from prepchecks.rules.relevance import TopFeatures
-from prepchecks.schemas.frame_edits import has_parsers
-from prepchecks.schemas.layout import Layout, matches
+from prepchecks.rules.bounds.fixed import BoundsRule
+from prepchecks.rules.cleanup.rules import ForbiddenColumns, NoPlaceholders
+from prepchecks.rules.relevance.rules import TopFeatures
 from prepchecks.strategies import naming, storage, support
 from prepchecks.strategies.declared import REMEDY, Spec, built_in, spec_for
 from prepchecks.strategies.fences import Fence
 from prepchecks.strategies.refusals import CannotGenerateError
-from prepchecks.tables.base import Kind
 
 # Simplest first. Floats come twice, because most of the rules are about them.
 _FEATURE_DTYPES = ("float64", "float64", "float32", "int64", "Int64", "bool", "object", "category")

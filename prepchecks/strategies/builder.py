@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from prepchecks.bridge.native_checks import own_findings
+from prepchecks.bridge.preparation import read
+from prepchecks.engines import open_table
 from prepchecks.errors import PrepchecksError
-from prepchecks.findings import Finding
-from prepchecks.judging import start_profile
 from prepchecks.labels import Label, show
 from prepchecks.rules.base import Rule
-from prepchecks.rules.relevance import TopFeatures
-from prepchecks.schemas.own import own_findings
-from prepchecks.schemas.reading import read
+from prepchecks.rules.findings import Finding
+from prepchecks.rules.judging import start_profile
+from prepchecks.rules.relevance.rules import TopFeatures
 from prepchecks.strategies import shapes
 from prepchecks.strategies.blueprint import Blueprint
 from prepchecks.strategies.breaking import BREAKERS
@@ -21,7 +22,6 @@ from prepchecks.strategies.breaking.base import Blow
 from prepchecks.strategies.declared import Spec
 from prepchecks.strategies.draft import Draft, Gaps, Style
 from prepchecks.strategies.shapes import Shape
-from prepchecks.tables import open_table
 
 _ROUNDS = 6
 _ROUNDS_FOR_WARNINGS = 2

@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 from pandera.pandas import SeriesSchema
 
+from prepchecks.engines.base import Kind, Mask
 from prepchecks.labels import show, show_some
 from prepchecks.strategies import text
 from prepchecks.strategies.domains import Domain, Listed, Range
 from prepchecks.strategies.refusals import CannotGenerateError
 from prepchecks.strategies.storage import Storage
-from prepchecks.tables.base import Kind, Mask
 
 _LISTS = {"equal_to": "value", "isin": "allowed_values", "unique_values_eq": "values"}
 _HOLES = {"not_equal_to": "value", "notin": "forbidden_values"}

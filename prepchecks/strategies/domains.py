@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
+from prepchecks.engines.base import Array, Kind, Mask
+from prepchecks.engines.pandas_columns import PandasColumn
 from prepchecks.stats.ranges import round_inward
 from prepchecks.strategies.storage import Storage
-from prepchecks.tables.base import Array, Kind, Mask
-from prepchecks.tables.pandas_columns import PandasColumn
 
 
 @dataclass(frozen=True, eq=False)

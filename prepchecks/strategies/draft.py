@@ -10,18 +10,18 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
+from prepchecks.engines.base import Array, Mask
 from prepchecks.labels import Label
-from prepchecks.rules.cleanup import LabelledRows, MaxRowNanShare
-from prepchecks.rules.correlation import MaxCorrelation
-from prepchecks.rules.fixed_bounds import BoundsRule
-from prepchecks.rules.missing import MaxNanShare, NanClassBalance
-from prepchecks.rules.variance import NearZeroVariance, NotConstant
+from prepchecks.rules.bounds.fixed import BoundsRule
+from prepchecks.rules.cleanup.rules import LabelledRows, MaxRowNanShare
+from prepchecks.rules.correlation.rules import MaxCorrelation
+from prepchecks.rules.missing.rules import MaxNanShare, NanClassBalance
+from prepchecks.rules.variance.rules import NearZeroVariance, NotConstant
 from prepchecks.strategies import fences, ordering, shapes
 from prepchecks.strategies.blueprint import Blueprint
 from prepchecks.strategies.declared import Spec
 from prepchecks.strategies.gaps import Rows, most_within, stepping
 from prepchecks.strategies.shapes import Shape
-from prepchecks.tables.base import Array, Mask
 
 _USUAL_TOP_RATIO = 30
 _CONSTANT_SHARE = 0.15  # of the lopsided columns, where the rules allow it

@@ -6,13 +6,13 @@ from typing import Any
 
 from hypothesis import strategies as st
 
+from prepchecks.bridge.layout import Layout, for_polars
 from prepchecks.errors import ParameterError
 from prepchecks.labels import counted, show_some, suggest
 from prepchecks.rules.base import Rule
-from prepchecks.rules.cleanup import MaxRowNanShare
-from prepchecks.rules.missing import NanClassBalance
+from prepchecks.rules.cleanup.rules import MaxRowNanShare
+from prepchecks.rules.missing.rules import NanClassBalance
 from prepchecks.rules.targets import TargetRule
-from prepchecks.schemas.layout import Layout, for_polars
 from prepchecks.strategies import support
 from prepchecks.strategies.blueprint import Blueprint
 from prepchecks.strategies.breaking import BREAKERS

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from prepchecks.rules.missing import NanClassBalance
-from prepchecks.tables.base import Array, Mask
+from prepchecks.engines.base import Array, Mask
+from prepchecks.rules.missing.rules import NanClassBalance
 
 _CANDIDATES = 48
 _TOTALS_TRIED = 8

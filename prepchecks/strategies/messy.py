@@ -9,12 +9,12 @@ import pandas as pd
 from hypothesis import strategies as st
 from numpy.random import Generator
 
+from prepchecks.engines.base import Array
 from prepchecks.errors import ParameterError
 from prepchecks.labels import Label, as_label
 from prepchecks.rules.base import as_labels
 from prepchecks.strategies.refusals import MAX_COLUMNS, MAX_ROWS, require_count, require_small
 from prepchecks.strategies.running import as_table
-from prepchecks.tables.base import Array
 
 _ARROW = importlib.util.find_spec("pyarrow") is not None
 # The simplest comes first in each of these.

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from prepchecks.bridge.layout import Layout, matches
 from prepchecks.labels import Label, as_label
 from prepchecks.rules.base import Rule
-from prepchecks.rules.cleanup import ForbiddenColumns
-from prepchecks.schemas.layout import Layout, matches
+from prepchecks.rules.cleanup.rules import ForbiddenColumns
 from prepchecks.strategies import support, text
 from prepchecks.strategies.refusals import MAX_COLUMNS, CannotGenerateError
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.stats import rankdata
 
-from prepchecks.tables.base import Array, Mask
+from prepchecks.engines.base import Array, Mask
 
 _SWAPS_TRIED = 64
 _MOST_SWAPS = 300

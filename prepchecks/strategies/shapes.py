@@ -6,8 +6,8 @@ from enum import IntEnum
 import numpy as np
 from numpy.random import Generator
 
+from prepchecks.engines.base import Array
 from prepchecks.strategies.declared import Spec
-from prepchecks.tables.base import Array
 
 _LEVELS = 129
 

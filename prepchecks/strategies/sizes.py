@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from prepchecks.labels import counted
-from prepchecks.rules.missing import MaxNanShare
+from prepchecks.rules.missing.rules import MaxNanShare
 from prepchecks.strategies.blueprint import Blueprint
 from prepchecks.strategies.builder import Builder, Recipe
 from prepchecks.strategies.draft import Style

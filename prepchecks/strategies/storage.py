@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from pandera import dtypes
 
-from prepchecks.tables.base import Array, Kind, Mask
-from prepchecks.tables.pandas_columns import PandasColumn
+from prepchecks.engines.base import Array, Kind, Mask
+from prepchecks.engines.pandas_columns import PandasColumn
 
 OBJECT = np.dtype(object)
 _INT64 = np.dtype(np.int64)

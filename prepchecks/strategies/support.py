@@ -7,26 +7,27 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from prepchecks.checks import RuleCheck, describe
+from prepchecks.bridge.checks import RuleCheck
+from prepchecks.bridge.layout import Layout
+from prepchecks.engines import open_table
+from prepchecks.engines.base import Kind, Mask
+from prepchecks.engines.decimals import as_decimal
 from prepchecks.labels import Label
 from prepchecks.profile import Profile
 from prepchecks.rules.base import Rule, Scope
-from prepchecks.rules.cleanup import ForbiddenColumns, LabelledRows, NoPlaceholders
-from prepchecks.rules.correlation import MaxCorrelation
-from prepchecks.rules.fixed_bounds import BoundsRule, WithinBounds
-from prepchecks.rules.missing import NanClassBalance
-from prepchecks.rules.redundancy import NoLinearCombinations
-from prepchecks.rules.relevance import TopFeatures
-from prepchecks.schemas.layout import Layout
+from prepchecks.rules.bounds.fixed import BoundsRule, WithinBounds
+from prepchecks.rules.calls import describe
+from prepchecks.rules.cleanup.rules import ForbiddenColumns, LabelledRows, NoPlaceholders
+from prepchecks.rules.correlation.rules import MaxCorrelation
+from prepchecks.rules.missing.rules import NanClassBalance
+from prepchecks.rules.redundancy.rules import NoLinearCombinations
+from prepchecks.rules.relevance.rules import TopFeatures
 from prepchecks.stats.exact import clock_between
 from prepchecks.stats.text import normalised
 from prepchecks.strategies import text
 from prepchecks.strategies.declared import REMEDY, Spec
 from prepchecks.strategies.domains import Listed, Range
 from prepchecks.strategies.refusals import CannotGenerateError
-from prepchecks.tables import open_table
-from prepchecks.tables.base import Kind, Mask
-from prepchecks.tables.decimals import as_decimal
 
 BUILT = frozenset(
     {

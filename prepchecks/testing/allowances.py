@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from prepchecks.errors import ParameterError
-from prepchecks.findings import Finding
 from prepchecks.labels import Label, show, suggest
 from prepchecks.rules.base import Labels, as_labels
+from prepchecks.rules.findings import Finding
 
 __tracebackhide__ = True
 

@@ -5,9 +5,10 @@ from typing import Any
 
 from prepchecks.auditing import audit
 from prepchecks.errors import PrepchecksError
-from prepchecks.findings import Finding, Report
-from prepchecks.judging import emit_warnings
 from prepchecks.labels import counted
+from prepchecks.report.report import Report
+from prepchecks.rules.findings import Finding
+from prepchecks.rules.judging import emit_warnings
 from prepchecks.testing.allowances import Allow, Allowance, needless, not_allowed, read_allow
 from prepchecks.testing.failures import failure_table
 from prepchecks.testing.unchecked import with_unchecked

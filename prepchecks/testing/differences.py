@@ -7,10 +7,10 @@ from dataclasses import fields
 from typing import Any, NamedTuple
 
 from prepchecks.actions import Action, Bounded, CellAction, DropColumn
-from prepchecks.findings import number
 from prepchecks.labels import Label, show, show_some
 from prepchecks.plans.plan import Plan
 from prepchecks.plans.steps import Step
+from prepchecks.wording import number
 
 # The last digits of a float depend on the machine's arithmetic.
 _ROUNDING = 1e-12

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from prepchecks.findings import Finding, beside_limit, figure
 from prepchecks.labels import show
+from prepchecks.rules.findings import Finding
+from prepchecks.wording import beside_limit, figure
 
 _HEADER = ("column", "rule", "measured", "limit", "remedy", "detail")
 _ROWS_PER_RULE = 10

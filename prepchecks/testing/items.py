@@ -7,12 +7,13 @@ from typing import Any, Literal
 
 lazy import pytest
 
-from prepchecks.checks import RuleCheck, describe
+from prepchecks.bridge.checks import RuleCheck
+from prepchecks.bridge.layout import Layout, map_checks
 from prepchecks.errors import PrepchecksError
-from prepchecks.findings import grouped
-from prepchecks.judging import emit_warnings
 from prepchecks.rules.base import Rule
-from prepchecks.schemas.layout import Layout, map_checks
+from prepchecks.rules.calls import describe
+from prepchecks.rules.findings import grouped
+from prepchecks.rules.judging import emit_warnings
 from prepchecks.testing.allowances import Allow, Allowance, not_allowed, read_allow
 from prepchecks.testing.assertions import audited, fail_on, failure_lines, needless_lines
 from prepchecks.testing.unchecked import with_unchecked

@@ -4,10 +4,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cache
 
-from prepchecks.checks import RuleCheck, describe
-from prepchecks.findings import Finding, Report, Status, unchecked
+from prepchecks.bridge.checks import RuleCheck
 from prepchecks.labels import show, show_some
-from prepchecks.schemas.builders import recommended_schema
+from prepchecks.report.report import Report
+from prepchecks.rules.calls import describe
+from prepchecks.rules.findings import Finding, Status, unchecked
+from prepchecks.schemas.preset import recommended_schema
 
 _REASONS_SHOWN = 3
 

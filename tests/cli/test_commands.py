@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 
 import prepchecks as prep
-from tests.cli.files import rows, schema, text, write
 from tests.support import datasets
+from tests.support.files import rows, schema, text, write
 
 pytestmark = pytest.mark.filterwarnings("ignore::pandera.errors.SchemaWarning")
 

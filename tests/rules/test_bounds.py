@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import median_abs_deviation
 
 import prepchecks as prep
-from prepchecks.rules.limits import round_past
+from prepchecks.rules.bounds.limits import round_past
 from tests.support.helpers import findings, fixed, statuses
 
 RULES = [prep.iqr_bounds, prep.std_bounds, prep.percentile_bounds, prep.mad_bounds]

@@ -6,7 +6,7 @@ import pandera.pandas as pa
 import pytest
 
 import prepchecks as prep
-from prepchecks.rules import correlation
+from prepchecks.rules.correlation import rules as correlation
 from tests.support.helpers import findings, fixed, statuses
 
 A, C = np.array([1, 1, -1, -1] * 10), np.array([1, -1, 1, -1] * 10)

@@ -8,8 +8,8 @@ from scipy.stats import f_oneway
 from sklearn import feature_selection as selection
 
 import prepchecks as prep
-from prepchecks.relevance import shuffling
-from prepchecks.rules.relevance import METHODS
+from prepchecks.rules.relevance.rules import METHODS
+from prepchecks.stats.relevance import shuffling
 from tests.support.helpers import findings, fixed
 
 

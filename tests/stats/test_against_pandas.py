@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from prepchecks.engines import open_table
 from prepchecks.profile import Profile
 from prepchecks.stats.classes import Classes
 from prepchecks.stats.counts import ValueCounts
 from prepchecks.stats.quantiles import quantiles
 from prepchecks.strategies import messy_frames
-from prepchecks.tables import open_table
 from tests.support.engines import in_partitions
 
 cuts = st.none() | st.lists(st.integers(0, 120), max_size=4)

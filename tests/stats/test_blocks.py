@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from prepchecks.engines import open_table
 from prepchecks.profile import Profile
-from prepchecks.tables import open_table
 from tests.support.engines import ENGINES
 
 

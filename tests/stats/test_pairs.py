@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from prepchecks.engines import open_table
 from prepchecks.profile import Profile
 from prepchecks.stats import pair_sums
 from prepchecks.strategies import messy_frames
-from prepchecks.tables import open_table
 from tests.support.engines import in_partitions
 
 METHODS = ["pearson", "spearman", "kendall"]

@@ -9,7 +9,7 @@ import pytest
 from pandera.pandas import Check
 
 import prepchecks as prep
-from prepchecks.checks import RuleCheck
+from prepchecks.bridge.checks import RuleCheck
 from prepchecks.strategies import invalid_frames, messy_frames, valid_frames
 from tests.strategies.sampling import drawn
 

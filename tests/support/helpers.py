@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import prepchecks as prep
-from prepchecks.plans.file import action_entry
+from prepchecks.actions.entries import action_entry
 from tests.support.engines import ENGINES, cells
 
 CHOSEN = {"engine": "numpy"}

@@ -3,7 +3,7 @@
 from hypothesis import strategies as st
 
 import prepchecks as prep
-from prepchecks.rules.relevance import METHODS
+from prepchecks.rules.relevance.rules import METHODS
 from prepchecks.stats.detectors import FIT_ROWS
 
 _BOUNDS = {

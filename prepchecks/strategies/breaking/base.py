@@ -6,12 +6,12 @@ from typing import Any
 
 from numpy.random import Generator
 
+from prepchecks.engines.base import Kind
 from prepchecks.labels import Label
 from prepchecks.rules.base import Rule
 from prepchecks.strategies.blueprint import Slot
 from prepchecks.strategies.declared import Spec
 from prepchecks.strategies.draft import Draft, Style
-from prepchecks.tables.base import Kind
 
 
 @dataclass(frozen=True)

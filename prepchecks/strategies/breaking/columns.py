@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from prepchecks.rules.cleanup import NoPlaceholders
-from prepchecks.rules.missing import MaxNanShare, NanClassBalance
-from prepchecks.rules.variance import NearZeroVariance, NotConstant
+from prepchecks.rules.cleanup.rules import NoPlaceholders
+from prepchecks.rules.missing.rules import MaxNanShare, NanClassBalance
+from prepchecks.rules.variance.rules import NearZeroVariance, NotConstant
 from prepchecks.strategies import fences, support
 from prepchecks.strategies.breaking.base import Blow, Breaker, measures, repeats, takes_gaps
 from prepchecks.strategies.domains import Listed

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from prepchecks.labels import Label
-from prepchecks.rules.cleanup import ForbiddenColumns, LabelledRows, MaxRowNanShare
-from prepchecks.rules.correlation import MaxCorrelation
-from prepchecks.rules.leakage import NoTargetLeakage
-from prepchecks.rules.redundancy import NoDuplicateColumns, NoLinearCombinations
-from prepchecks.rules.relevance import TopFeatures
+from prepchecks.rules.cleanup.rules import ForbiddenColumns, LabelledRows, MaxRowNanShare
+from prepchecks.rules.correlation.rules import MaxCorrelation
+from prepchecks.rules.leakage.rules import NoTargetLeakage
+from prepchecks.rules.redundancy.rules import NoDuplicateColumns, NoLinearCombinations
+from prepchecks.rules.relevance.rules import TopFeatures
 from prepchecks.strategies.blueprint import Slot
 from prepchecks.strategies.breaking.base import Blow, Breaker, measures, repeats
 from prepchecks.strategies.declared import Spec

@@ -1,0 +1,57 @@
+"""A schema's `coerce=True` as an action on one column. Pandera does the converting."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from pandera.errors import ParserError
+lazy from pandera.polars import PolarsData
+
+from prepchecks.actions import CellAction
+from prepchecks.bridge.dtypes import rebuild
+from prepchecks.engines import engine_of
+from prepchecks.engines.base import Column, Stored
+from prepchecks.errors import PrepchecksError
+from prepchecks.labels import show
+
+
+@dataclass(frozen=True)
+class Coerce(CellAction):
+    """Convert the column to the dtype that `dtypes.describe` gave as `dtype` and `options`."""
+
+    name = "coerce"
+    remedy = "converts the column"
+
+    dtype: str
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.dtype, str) or not isinstance(self.options, Mapping):
+            raise ValueError("coerce takes the name of a dtype, and its options")
+
+    def edit(self, column: Column) -> Column:
+        stored = column.stored()
+        on_polars = "polars" in self.options and engine_of(stored.to_frame()) == "polars"
+        try:
+            return self._with_polars(stored) if on_polars else self._with_pandas(stored)
+        except (ParserError, TypeError, ValueError) as error:
+            wanted = self.options["polars"][0] if on_polars else self.dtype
+            raise PrepchecksError(
+                f"{show(self.column)}: some of its values cannot be read as {wanted}; "
+                "correct those values"
+            ) from error
+
+    def _with_polars(self, stored: Stored) -> Stored:
+        frame = stored.to_frame().rename(lambda _: "cells").lazy()
+        dtype = rebuild(self.dtype, self.options, polars=True)
+        return stored.of_series(dtype.try_coerce(PolarsData(frame, "cells")).collect().to_series())
+
+    def _with_pandas(self, stored: Stored) -> Stored:
+        series, name = stored.to_pandas(), self.dtype
+        if re.fullmatch(r"u?int\d+|bool", name):
+            # These have no missing value. Whether one is allowed is for the schema to say later.
+            nullable = "boolean" if name == "bool" else name.replace("u", "U").replace("i", "I")
+            keeps_dtype = stored.one_of_many and series.dtype == nullable
+            name = nullable if keeps_dtype or stored.missing().any() else name
+        return stored.of_series(rebuild(name, self.options).try_coerce(series))

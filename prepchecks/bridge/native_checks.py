@@ -1,0 +1,193 @@
+"""Running the part of a schema that is Pandera's own, on any engine.
+
+A pandas schema meets a Polars frame converted to pandas, and a Dask frame one partition at a time.
+"""
+
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandera.config import ValidationDepth, config_context, get_config_context
+from pandera.errors import SchemaError, SchemaErrorReason, SchemaErrors
+from pandera.pandas import DataFrameSchema
+
+from prepchecks.bridge.attributes import components
+from prepchecks.bridge.layout import Layout, clone, for_polars, map_checks, pandera_class
+from prepchecks.engines import engine_of, open_table
+from prepchecks.engines.base import Array, Part, Table
+from prepchecks.errors import PrepchecksError
+from prepchecks.labels import as_label, counted, show
+from prepchecks.rules.findings import Finding
+
+FULL = ValidationDepth.SCHEMA_AND_DATA
+_WARNS = "_prepchecks_warns"
+_WHOLE = {
+    "column_in_dataframe": "required by the schema, but not in the table",
+    "column_in_schema": "not declared in the schema, which is strict",
+    "column_ordered": "out of the schema's order",
+}
+
+
+def validate_plainly(schema: Any, data: Any, **options: Any) -> Any:
+    """Pandera's `validate`, also for a schema of our subclass."""
+    return pandera_class(type(schema)).validate(schema, data, **options)
+
+
+def run_pandera(schema: Any, data: Any, depth: ValidationDepth = FULL, **options: Any) -> Any:
+    """Validate lazily and to this depth, even where Pandera is configured to skip checks."""
+    config = get_config_context()
+    as_it_is = config.validation_enabled and (config.validation_depth or FULL) is depth
+    with nullcontext() if as_it_is else config_context(True, depth):
+        return validate_plainly(schema, data, lazy=True, **options)
+
+
+def frame_for(schema: Any, part: Part) -> Any:
+    """The partition's source as the kind of frame that the schema takes."""
+    return part.source.native() if for_polars(schema) else part.source.to_pandas()
+
+
+def transformed(schema: Any, table: Table, depth: ValidationDepth) -> Any:
+    """What Pandera makes of a table that has passed, as a frame of the table's engine."""
+    return table.export(partial(_transformed, schema, depth))
+
+
+def _transformed(schema: Any, depth: ValidationDepth, part: Part) -> Any:
+    given = frame_for(schema, part)
+    try:
+        result = run_pandera(schema, given, depth)
+    except SchemaErrors as errors:  # in rows that were not sampled, or in Dask's empty frame
+        result = errors.data
+    return part.source.as_given(result, given)
+
+
+def _strict(layout: Layout) -> Any:
+    """The schema's own part, set to report invalid rows where it would drop them by label."""
+    own = clone(layout.own, drop_invalid_rows=False)
+    if not layout.series:
+        own.columns = {key: clone(c, drop_invalid_rows=False) for key, c in own.columns.items()}
+    return own
+
+
+def own_findings(
+    layout: Layout,
+    table: Table,
+    *,
+    strict: bool = True,
+    depth: ValidationDepth = FULL,
+    rows: Array | None = None,
+) -> list[Finding]:
+    """A finding for each of Pandera's own checks that fails or warns on an unedited table.
+
+    Args:
+        layout: The schema.
+        table: The table.
+        strict: Whether to report invalid rows even where the schema would drop them.
+        depth: Which kinds of check to run.
+        rows: The positions of the only rows to check. All are still converted.
+    """
+    if layout.own is None:
+        return []
+    parts = (*components(layout.own), layout.own.index)
+    if table.partitioned and any(getattr(part, "unique", None) for part in parts):
+        raise PrepchecksError(
+            "Pandera judges unique= one partition at a time, so it would miss duplicates; "
+            "remove it from the schema, and check uniqueness with Dask"
+        )
+
+    def collected(_: Any, check: Any) -> Any:
+        return clone(check, raise_warning=False, **{_WARNS: True}) if check.raise_warning else check
+
+    schema = map_checks(_strict(layout) if strict else layout.own, collected)
+    found = table.reduce(partial(_run, schema, depth, rows), _merge)
+    return [_finished(finding) for finding in found.values()]
+
+
+def own_errors(layout: Layout, data: Any) -> list[SchemaError]:
+    """Pandera's errors on the data, with no row dropped."""
+    if layout.own is None:
+        return []
+    if engine_of(data) != "pandas":
+        return as_errors(own_findings(layout, open_table(data)))
+    try:
+        run_pandera(_strict(layout), data)
+    except SchemaErrors as errors:
+        return list(errors.schema_errors)
+    return []
+
+
+def as_errors(findings: list[Finding]) -> list[SchemaError]:
+    """Errors again, for failures that were found on another engine or in another process."""
+    return [
+        SchemaError(
+            DataFrameSchema(),
+            None,
+            str(found),
+            failure_cases=pd.DataFrame(
+                [{"column": found.column, "failure_case": str(found), "index": None}]
+            ),
+            check=found.rule,
+            reason_code=SchemaErrorReason.DATAFRAME_CHECK,
+        )
+        for found in findings
+        if found.status == "failed"
+    ]
+
+
+_Found = dict[Any, Finding]
+
+
+def _run(schema: Any, depth: ValidationDepth, rows: Array | None, part: Part) -> _Found:
+    frame, head = frame_for(schema, part), None
+    if rows is not None:  # the chosen rows go first, so that `head` can name them
+        chosen = np.isin(part.positions(), rows)
+        frame, head = frame.take(np.argsort(~chosen, kind="stable")), int(chosen.sum())
+    try:
+        run_pandera(schema, frame, depth, head=head)
+    except SchemaErrors as errors:
+        found = [(_finding(error), error.check_index) for error in errors.schema_errors]
+        return {(f.rule, f.column, f.message, index): f for f, index in found}
+    return {}
+
+
+def _merge(first: _Found, second: _Found) -> _Found:
+    merged = {**first, **{key: found for key, found in second.items() if key not in first}}
+    for key in first.keys() & second.keys():
+        if first[key].observed is not None:
+            merged[key] = replace(first[key], observed=first[key].observed + second[key].observed)
+    return merged
+
+
+def _finding(error: SchemaError) -> Finding:
+    """The message is only its middle, until the partitions' counts have been added up."""
+    check, cases = error.check, error.failure_cases
+    described = check if isinstance(check, str) else check.error or check.name
+    rule = described.partition("(")[0] if isinstance(check, str) else check.name
+    column = getattr(error, "column_name", None)
+    if rule in _WHOLE:
+        column = cases
+    elif column is None and not hasattr(error.schema, "columns"):
+        column = error.schema.name
+    observed, evidence, text = None, {}, _WHOLE.get(rule) or f"failed {described}"
+    if engine_of(cases) and hasattr(cases, "shape"):
+        observed = len(cases)
+        if isinstance(cases, pd.DataFrame) and {"index", "failure_case"} <= set(cases.columns):
+            first = cases.head(3)
+            evidence["examples"] = tuple(zip(first["index"], first["failure_case"], strict=True))
+    elif rule == "dtype":
+        text = f"has dtype {cases}, expected {described[7:-2]}"
+    elif error.reason_code is SchemaErrorReason.CHECK_ERROR:
+        text = f"{described} could not run: {cases}"
+    status: Any = "warned" if getattr(check, _WARNS, False) else "failed"
+    return Finding(show(rule), as_label(column), status, observed, None, None, text, evidence)
+
+
+def _finished(finding: Finding) -> Finding:
+    text = finding.message
+    if finding.observed is not None:
+        text = f"{counted(finding.observed, 'value')} {text}"
+    text += "; left as it is" if finding.status == "warned" else "; correct the data or the schema"
+    where = "" if finding.column is None else f"{show(finding.column)}: "
+    return replace(finding, message=where + show(text))

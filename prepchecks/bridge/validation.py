@@ -1,0 +1,160 @@
+"""`validate` for our builders' schemas: Pandera runs its own part, the rules share a profile."""
+
+import copy
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandera.config import ValidationDepth, get_config_context
+from pandera.errors import SchemaError, SchemaErrorReason, SchemaErrors
+from pandera.pandas import DataFrameSchema
+
+from prepchecks.bridge.attributes import components
+from prepchecks.bridge.frame_edits import FrameEdits
+from prepchecks.bridge.layout import FRAME, Layout, Site, clone, for_polars
+from prepchecks.bridge.native_checks import (
+    FULL,
+    as_errors,
+    frame_for,
+    own_findings,
+    transformed,
+    validate_plainly,
+)
+from prepchecks.bridge.preparation import check_container, read, read_index
+from prepchecks.engines import engine_of, open_table
+from prepchecks.engines.base import Array
+from prepchecks.errors import PrepchecksError
+from prepchecks.rules.findings import Finding, grouped
+from prepchecks.rules.judging import emit_warnings
+
+
+def validate(schema: Any, data: Any, *, lazy: bool, inplace: bool, **subset: Any) -> Any:
+    """Validate as Pandera does, except that our rules always judge the whole table."""
+    config = get_config_context()
+    if not config.validation_enabled:
+        return data
+    layout, depth = Layout(schema), config.validation_depth or FULL
+    check_container(data, layout)
+    # Judged first, because validating in place would fill the missing values with defaults.
+    judging = layout.has_rules and depth is not ValidationDepth.SCHEMA_ONLY
+    errors, result = _rule_errors(layout, data, lazy) if judging else [], None
+    try:
+        if layout.own is None:
+            result = data if inplace else copy.copy(data)
+        elif engine_of(data) == "dask":
+            result = _own_on_dask(layout, data, depth, **subset)
+        elif engine_of(data) == "pandas":
+            result = _own_in_memory(layout, data, lazy=lazy, inplace=inplace, **subset)
+        else:
+            part = open_table(data).gather([], None)
+            given = frame_for(layout.schema, part)
+            result = part.source.as_given(_own_in_memory(layout, given, lazy=lazy, **subset), given)
+    except SchemaErrors as own:
+        if for_polars(schema) and not errors:
+            raise
+        errors = [*own.schema_errors, *errors]
+    if errors:
+        raise collected(schema, errors, data) if lazy else errors[0]
+    return result
+
+
+def _rule_errors(layout: Layout, data: Any, lazy: bool) -> list[SchemaError]:
+    errors: list[SchemaError] = []
+    columns = read(data, layout)
+    for part, reading in [(layout, columns), *read_index(columns.data, layout)]:
+        for placed, sites in reading.placed:
+            if errors and not lazy:
+                break
+            findings = placed.judge(reading.profile, brief=True)
+            emit_warnings(findings)
+            errors += schema_errors(part, sites, findings, data)
+    return errors
+
+
+def _drops_rows(layout: Layout) -> bool:
+    return any(part.drop_invalid_rows for part in components(layout.own))
+
+
+def _own_in_memory(layout: Layout, data: Any, **options: Any) -> Any:
+    if for_polars(layout.own) or not _drops_rows(layout) or data.index.is_unique:
+        return validate_plainly(layout.own, data, **options)
+    if layout.own.index is not None:
+        raise PrepchecksError(
+            "drop_invalid_rows goes by index label, and some labels repeat; make them unique"
+        )
+    # Pandera drops by label, which would take good rows along with the bad.
+    valid = validate_plainly(layout.own, data.reset_index(drop=True), **options)
+    return valid.set_axis(data.index[valid.index])
+
+
+def _own_on_dask(layout: Layout, data: Any, depth: ValidationDepth, **subset: Any) -> Any:
+    table, rows = open_table(data), None
+    if any(subset[name] is not None for name in ("head", "tail", "sample")):
+        if _drops_rows(layout):
+            raise PrepchecksError(
+                "on Dask, drop_invalid_rows cannot go with head=, tail= or sample=; leave one out"
+            )
+        rows = _chosen_rows(table.n_rows, **subset)
+    findings = own_findings(layout, table, strict=False, depth=depth, rows=rows)
+    emit_warnings(findings)
+    if errors := as_errors(findings):
+        raise collected(layout.schema, errors, data)
+    converts = any(part.coerce for part in components(layout.own))
+    if (
+        converts
+        or layout.own.strict == "filter"
+        or _drops_rows(layout)
+        or FrameEdits.of(layout.own)
+    ):
+        return transformed(layout.own, table, depth)
+    return copy.copy(data)
+
+
+def _chosen_rows(
+    n_rows: int, head: int | None, tail: int | None, sample: int | None, random_state: int | None
+) -> Array:
+    """The positions of the rows that Pandera would check in one pandas frame."""
+    rows = pd.DataFrame(index=range(n_rows))
+    chosen = [rows.head(head or 0), rows.tail(tail or 0)]
+    if sample is not None:
+        chosen.append(rows.sample(sample, random_state=random_state))
+    return np.concatenate([frame.index for frame in chosen])
+
+
+def collected(schema: Any, errors: list[SchemaError], data: Any) -> SchemaErrors:
+    """Our errors as one. Their failure cases are a pandas frame, whatever the data is."""
+    together = SchemaErrors(DataFrameSchema(name=schema.name), errors, pd.DataFrame())
+    together.schema, together.data = schema, data
+    return together
+
+
+def schema_errors(
+    layout: Layout, sites: Sequence[Site], findings: Sequence[Finding], data: Any
+) -> list[SchemaError]:
+    """Pandera's error for each place where a rule failed."""
+    failed = [finding for finding in findings if finding.status == "failed"]
+    by_column: dict[Any, list[Finding]] = {}
+    for finding in failed:
+        by_column.setdefault(finding.column, []).append(finding)
+    errors = []
+    for site in sites if failed else ():
+        failures, owner = failed, layout.schema
+        if site.key is not FRAME:
+            failures = [
+                f for label in (*(site.labels or ()), None) for f in by_column.get(label, ())
+            ]
+            owner = clone(layout.columns[site.key], name=site.key)
+        if failures:
+            error = SchemaError(
+                owner,
+                data,
+                "\n".join(grouped(failures)),
+                failure_cases=site.check.failure_cases(failures),
+                check=site.check,
+                check_index=site.index,
+                check_output=False,
+                reason_code=SchemaErrorReason.DATAFRAME_CHECK,
+            )
+            errors.append(error)
+    return errors

@@ -1,0 +1,209 @@
+"""The commands. Each takes its options by name and returns its exit code."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from pandera.errors import SchemaErrors
+
+import prepchecks as prep
+from prepchecks.bridge.coercion import Coerce
+from prepchecks.bridge.layout import Layout, protect
+from prepchecks.cli.expectations import by_plan, by_schema
+from prepchecks.cli.outputs import check_outputs, is_folder, write_all
+from prepchecks.cli.template import schema_text
+from prepchecks.cli.terminal import Terminal
+from prepchecks.errors import PrepchecksError
+from prepchecks.files.opening import open_source
+from prepchecks.files.options import ReadOptions, chosen_columns, matched
+from prepchecks.files.sources import Source, TextFile
+from prepchecks.labels import require_columns, show
+from prepchecks.schemas.prep_schema import PrepSchema
+
+
+class BadDataError(PrepchecksError):
+    """The file was read, and its data is why the command cannot finish."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """A command's arguments and options, by their names on the command line."""
+
+    reading: ReadOptions
+    data: Path = Path()
+    output: Path = Path()
+    plan: Path | None = None
+    schema: Path | None = None
+    report: Path | None = None
+    target: str | None = None
+    exclude: tuple[str, ...] = ()
+    column: str = ""
+    false_alarm: float | None = None
+    force: bool = False
+    drop_rows: bool = False
+
+
+def check(request: Request, terminal: Terminal) -> int:
+    """Judge the data by a schema, or as a batch for a plan."""
+    check_outputs([request.report], [request.data, request.plan, request.schema])
+    if request.plan is None:
+        if request.false_alarm is not None:
+            raise PrepchecksError("--false-alarm is for the batch gate; pass --plan too")
+        _, frame, schema = _training(request, terminal)
+    elif request.schema or request.target is not None or request.exclude:
+        raise PrepchecksError(
+            "a plan brings its own checks, target and exclusions; leave out either --plan, or "
+            "--schema, --target and --exclude"
+        )
+    else:
+        _, frame, schema = _batch(request, prep.Plan.load(request.plan), terminal)
+    with terminal.step("Checking"):
+        report = prep.audit(frame, schema)
+    _finish(request, report, {}, terminal)
+    return 0 if report.passed else 1
+
+
+def fix(request: Request, terminal: Terminal) -> int:
+    """Repair the data, and write it with its plan."""
+    check_outputs([request.output, request.plan, request.report], [request.data, request.schema])
+    is_folder(request.output, request.data)
+    source, frame, schema = _training(request, terminal)
+    try:
+        with terminal.step("Fixing"):
+            result = prep.fix(frame, schema)
+    except (SchemaErrors, PrepchecksError) as error:
+        # If the rules cannot even run, which is bad usage, the audit raises the same error.
+        _finish(request, prep.audit(frame, schema), {}, terminal)
+        reason = _unrepaired(error) if isinstance(error, SchemaErrors) else error
+        raise BadDataError(f"{request.output} was not written: {reason}") from error
+    writers = {request.output: _data_writer(request, source, result.data, result.plan)}
+    if request.plan:
+        writers[request.plan] = result.plan.save
+    _finish(request, result.report, writers, terminal)
+    return 0
+
+
+def apply(request: Request, terminal: Terminal) -> int:
+    """Gate a batch, and write it with the plan's repairs."""
+    assert request.plan is not None
+    check_outputs([request.output, request.report], [request.data, request.plan])
+    is_folder(request.output, request.data)
+    plan = prep.Plan.load(request.plan)
+    source, frame, gate = _batch(request, plan, terminal)
+    with terminal.step("Checking"):
+        report = prep.audit(frame, gate)
+    try:
+        if not (report.passed or request.force):
+            raise PrepchecksError("the batch fails the gate; --force would write it all the same")
+        with terminal.step("Applying the plan"):
+            repaired = plan.apply(frame, drop_rows=request.drop_rows)
+            if request.data.is_dir() and not report.passed:
+                repaired.head(1)  # Dask is lazy: meet a column of the wrong kind now
+    except PrepchecksError as error:
+        _finish(request, report, {}, terminal)
+        raise BadDataError(f"{request.output} was not written: {error}") from error
+    writers = {request.output: _data_writer(request, source, repaired, plan)}
+    _finish(request, report, writers, terminal)
+    return 0
+
+
+def explain(request: Request, terminal: Terminal) -> int:
+    """Say what a plan does to a column."""
+    assert request.plan is not None
+    plan = prep.Plan.load(request.plan)
+    (label,) = matched([request.column], [*plan.kept, *plan.dropped, *plan.protected])
+    terminal.say(plan.explain(label))
+    return 0
+
+
+def init(request: Request, terminal: Terminal) -> int:
+    """Write the recommended schema, with the data's columns, as a file to edit."""
+    output = request.output
+    check_outputs([output], [request.data])
+    if output.suffix.lower() not in (".yaml", ".yml"):
+        raise PrepchecksError(f"init writes YAML, so {output} has to end in .yaml")
+    if output.exists() and not request.force:
+        raise PrepchecksError(f"{output} exists; choose another name with -o, or pass --force")
+    source, frame, schema = _training(request, terminal)
+    text = schema_text(schema, frame, with_dtypes=isinstance(source, TextFile))
+    write_all({output: lambda draft: draft.write_text(text, encoding="utf-8")})
+    terminal.wrote([output])
+    return 0
+
+
+@contextmanager
+def _reading(request: Request, terminal: Terminal) -> Iterator[None]:
+    try:
+        with terminal.step(f"Reading {request.data.name}"):
+            yield
+    except PrepchecksError as error:
+        raise PrepchecksError(f"cannot read {request.data}: {error}") from error
+
+
+def _open(request: Request, terminal: Terminal) -> Source:
+    with _reading(request, terminal):
+        source = open_source(request.data, request.reading, terminal.note)
+    if not source.n_rows:
+        raise BadDataError(f"{request.data} has no rows; check the step that produced it")
+    return source
+
+
+def _training(request: Request, terminal: Terminal) -> tuple[Source, Any, Any]:
+    """The data, its frame, and the schema that the options describe."""
+    given = request.schema and prep.load_schema(request.schema)
+    source = _open(request, terminal)
+    targets = matched([] if request.target is None else [request.target], source.names)
+    excluded = chosen_columns(request.exclude, source.names)
+    require_columns(targets, source.names, "the target")
+    require_columns(excluded, source.names, "the excluded column")
+    target = next(iter(targets), None)
+    if given is None:
+        schema = prep.recommended_schema(target, excluded)
+    elif targets and (named := Layout(given).target) not in (None, target):
+        raise PrepchecksError(
+            f"the schema's target is {show(named)}, not {show(target)}; leave out --target"
+        )
+    else:
+        schema = PrepSchema.adopt(protect(given, target, [*targets, *excluded]))
+    with _reading(request, terminal):
+        return source, source.load(by_schema(schema, source.names)), schema
+
+
+def _batch(request: Request, plan: prep.Plan, terminal: Terminal) -> tuple[Source, Any, Any]:
+    """The data, its frame typed as in training, and the plan's gate."""
+    rate = request.false_alarm
+    gate = plan.batch_schema() if rate is None else plan.batch_schema(rate)
+    source = _open(request, terminal)
+    with _reading(request, terminal):
+        return source, source.load(by_plan(plan, source.names)), gate
+
+
+def _data_writer(
+    request: Request, source: Source, repaired: Any, plan: prep.Plan
+) -> Callable[[Path], None]:
+    actions = [step.action for step in plan.steps if isinstance(step.action, prep.CellAction)]
+    coerced = {action.column: action for action in actions if isinstance(action, Coerce)}
+    edited = {action.column: coerced.get(action.column) for action in actions}
+    return partial(source.write, repaired, edited, like=request.output)
+
+
+def _finish(
+    request: Request, report: prep.Report, writers: dict[Path, Any], terminal: Terminal
+) -> None:
+    """Write the files and the page, and only then say what was done."""
+    folder = request.output if writers and is_folder(request.output, request.data) else None
+    if request.report:
+        writers = {**writers, request.report: report.to_html}
+    if writers:
+        with terminal.step("Writing"):
+            write_all(writers, folder)
+    terminal.report(report)
+    terminal.wrote(list(writers))
+
+
+def _unrepaired(errors: SchemaErrors) -> str:
+    reasons = [show(str(error).partition("\n")[0][:200]) for error in errors.schema_errors[:5]]
+    return "\n  ".join(["checks that have no repair still fail; correct the data", *reasons])

@@ -1,0 +1,103 @@
+"""Reading and editing Arrow arrays of any type, for the pandas and the Polars adapter alike."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+lazy import pyarrow
+
+from prepchecks.engines.base import Array, Kind, Mask
+from prepchecks.engines.times import DAY, NANOSECONDS, Clock, Ticks, nanoseconds
+
+
+def kind_of(of_type: Any) -> Kind | None:
+    """The kind of an Arrow type; `None` for booleans, integers and floats."""
+    types = pyarrow.types
+    if types.is_boolean(of_type) or types.is_integer(of_type) or types.is_floating(of_type):
+        return None
+    if getattr(of_type, "storage_type", of_type).num_fields:
+        return Kind.NESTED
+    if types.is_dictionary(of_type):
+        return Kind.CATEGORY
+    if types.is_decimal(of_type):
+        return Kind.DECIMAL
+    if types.is_temporal(of_type) and not types.is_interval(of_type):
+        return Kind.TIME
+    texts = (pyarrow.string(), pyarrow.large_string(), pyarrow.string_view())
+    return Kind.TEXT if of_type in texts else Kind.OTHER
+
+
+def is_unusual(of_type: Any) -> bool:
+    """Whether some of Arrow's kernels refuse the type."""
+    views = of_type in (pyarrow.string_view(), pyarrow.binary_view())
+    return bool(views or isinstance(of_type, pyarrow.BaseExtensionType) or of_type.num_fields)
+
+
+def _ordinary(array: Any) -> Any:
+    """The array in one piece, and in a type that Arrow's kernels take."""
+    if isinstance(array, pyarrow.ChunkedArray):
+        array = array.combine_chunks()
+    if isinstance(array, pyarrow.ExtensionArray):
+        array = array.storage
+    if pyarrow.types.is_string_view(array.type):
+        return array.cast(pyarrow.large_string())
+    if pyarrow.types.is_binary_view(array.type):
+        return array.cast(pyarrow.large_binary())
+    if pyarrow.types.is_decimal(array.type) and array.type.bit_width < 128:
+        return array.cast(pyarrow.decimal128(array.type.precision, array.type.scale))
+    return array
+
+
+def _restored(array: Any, of_type: Any) -> Any:
+    if isinstance(of_type, pyarrow.BaseExtensionType):
+        return of_type.wrap_array(array.cast(of_type.storage_type))
+    return array if array.type == of_type else array.cast(of_type)
+
+
+def taken(array: Any, rows: Array, gaps: Mask | None = None) -> Any:
+    """The cells at these positions, with null where `gaps` is set."""
+    positions = pyarrow.array(rows, mask=gaps)
+    if pyarrow.types.is_run_end_encoded(array.type):
+        decoded = pyarrow.compute.run_end_decode(array).take(positions)
+        return pyarrow.compute.run_end_encode(decoded, run_end_type=array.type.run_end_type)
+    return _restored(_ordinary(array).take(positions), array.type)
+
+
+def filled(array: Any, where: Mask, cells: Sequence[Any] | Array) -> Any:
+    """The array with one new cell for each marked row."""
+    old = _ordinary(array)
+    if getattr(old.type, "tz", None):  # importing Pandera makes PyArrow ignore a value's zone
+        cells = [nanoseconds(cell) // NANOSECONDS[old.type.unit] for cell in cells]
+    rows = np.arange(len(old))
+    rows[where] = len(old) + np.arange(len(cells))
+    both = pyarrow.concat_arrays([old, pyarrow.array(cells, type=old.type)])
+    return _restored(both.take(rows), array.type)
+
+
+def codes(array: Any) -> tuple[Array, list[Any]]:
+    """As `Column.codes`, for an array that is not a dictionary already."""
+    encoded = _ordinary(array).dictionary_encode()
+    if pyarrow.types.is_null(array.type):
+        return np.full(len(array), -1), []
+    return encoded.indices.fill_null(-1).to_numpy(), encoded.dictionary.to_pylist()
+
+
+def nearest_floats(decimals: Any) -> Array:
+    """Decimals as float64, with NaN for null. Arrow's direct cast can miss the nearest float."""
+    floats = _ordinary(decimals).cast(pyarrow.large_string()).cast(pyarrow.float64())
+    return np.asarray(floats.to_numpy(zero_copy_only=False))
+
+
+def ticks(array: Any) -> Ticks:
+    """The ticks of an array of dates, times or durations."""
+    types, of_type = pyarrow.types, array.type
+    counts = _ordinary(array).view(f"int{of_type.bit_width}").fill_null(0).to_numpy()
+    counts = counts.astype(np.int64, copy=False)
+    if types.is_date(of_type):
+        days = counts if types.is_date32(of_type) else counts // (DAY // NANOSECONDS["ms"])
+        return Ticks(days, DAY, Clock.NAIVE)
+    if types.is_timestamp(of_type):
+        clock = Clock.ZONED if of_type.tz else Clock.NAIVE
+    else:
+        clock = Clock.DURATION if types.is_duration(of_type) else Clock.OF_DAY
+    return Ticks(counts, NANOSECONDS[of_type.unit], clock)

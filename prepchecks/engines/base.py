@@ -1,0 +1,356 @@
+"""The protocol between engines and everything else.
+
+A `Table` is one or more partitions. A `Part` is one partition in memory: named `Column`s that
+are read as NumPy arrays. An engine supplies `Stored` columns and a `Source` that puts them back
+together; edits are views on top of those, so nothing is copied until a table is exported.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from prepchecks.engines.decimals import to_decimals
+from prepchecks.engines.kinds import Kind as Kind
+from prepchecks.engines.times import Ticks
+from prepchecks.errors import PrepchecksError
+from prepchecks.labels import Label
+
+Array = NDArray[Any]
+Mask = NDArray[np.bool_]
+Rows = slice | NDArray[np.intp]
+
+# A slice of a column this long stays in cache between NumPy calls, which are still long enough
+# for threads to gain.
+CHUNK_ROWS = 1 << 18
+
+
+class Column(ABC):
+    """One column of one partition. The arrays it gives may be the user's: never write to them."""
+
+    @property
+    @abstractmethod
+    def kind(self) -> Kind:
+        """What the column holds."""
+
+    @property
+    @abstractmethod
+    def dtype(self) -> np.dtype[Any]:
+        """The dtype of `numbers()`; booleans read as `uint8`."""
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def missing(self) -> Mask:
+        """Where the column has a gap, in any of its spellings."""
+
+    @abstractmethod
+    def numbers(self) -> Array:
+        """A numeric column in its own dtype. A gap is NaN among floats, anything among integers."""
+
+    @abstractmethod
+    def take(self, rows: Rows) -> Column:
+        """Some of the rows, by position."""
+
+    @abstractmethod
+    def stored(self) -> Stored:
+        """The column in its engine's form, with all edits carried out."""
+
+    def n_missing(self) -> int:
+        """The number of gaps."""
+        return sum(int(np.count_nonzero(chunk.missing())) for chunk in self.chunks())
+
+    def read_into(self, out: Array) -> None:
+        """Write `numbers()` into an array of their dtype."""
+        out[:] = self.numbers()
+
+    def codes(self) -> tuple[Array, list[Any]]:
+        """Each row's place among the distinct values (-1 for a gap), and those values.
+
+        The values are in the order in which they first appear.
+        """
+        return self.stored().codes()
+
+    def present(self) -> Array:
+        """`numbers()` without the gaps."""
+        values, missing = self.numbers(), self.missing()
+        # Positions are several times as fast as a mask whose pattern is random.
+        return values.take((~missing).nonzero()[0]) if missing.any() else values
+
+    def floats(self) -> NDArray[np.float64]:
+        """`numbers()` as float64, with NaN for every gap."""
+        values = self.numbers().astype(np.float64, copy=False)
+        if self.dtype.kind != "f" and (missing := self.missing()).any():
+            values[missing] = np.nan
+        return values
+
+    def chunks(self) -> list[Column]:
+        """The column in consecutive slices that fit the cache; at least one."""
+        if len(self) <= CHUNK_ROWS:
+            return [self]
+        return [self.take(slice(at, at + CHUNK_ROWS)) for at in range(0, len(self), CHUNK_ROWS)]
+
+
+class Stored(Column):
+    """A column as an engine holds it. Each edit gives a new column and leaves other cells alone."""
+
+    one_of_many = False
+    """Whether it is of one partition among many, so that its values must not decide its dtype."""
+
+    @property
+    @abstractmethod
+    def engine_dtype(self) -> Any:
+        """The dtype as the engine has it."""
+
+    @property
+    def in_place(self) -> bool:
+        """Whether `numbers()` is the engine's own memory, and so costs nothing."""
+        return False
+
+    @property
+    def scale(self) -> int | None:
+        """The scale of a decimal dtype. Python objects have one each, so theirs is `None`."""
+        return None
+
+    def stored(self) -> Stored:
+        return self
+
+    def cells(self) -> Array:
+        """`numbers()`, but with anything under a null, where that saves converting them."""
+        return self.numbers()
+
+    def room(self) -> Array:
+        """An array to fill with new numbers for `moved`."""
+        return np.empty(len(self), self.dtype)
+
+    @abstractmethod
+    def take(self, rows: Rows) -> Stored: ...
+
+    @abstractmethod
+    def codes(self) -> tuple[Array, list[Any]]: ...
+
+    @abstractmethod
+    def objects(self) -> list[Any]:
+        """Each cell as a Python object."""
+
+    @abstractmethod
+    def ticks(self) -> Ticks | None:
+        """A column of times as whole numbers; `None` if its values are on no single clock."""
+
+    @abstractmethod
+    def moved(self, values: Array, changed: Callable[[], Mask]) -> Stored:
+        """The column with new `cells()`, which it may keep, and with the same gaps."""
+
+    @abstractmethod
+    def fill(self, where: Mask, cells: Sequence[Any] | Array) -> Stored:
+        """Give each marked row, gap or not, the next of the cells, which must suit the dtype."""
+
+    def put(self, values: Array, changed: Callable[[], Mask]) -> Stored:
+        """The numeric column with these numbers in the `changed` rows, where NaN is a gap."""
+        marked = changed()
+        where = marked & (values == values)
+        cells = values[where]
+        if self.kind is Kind.DECIMAL:
+            return self.fill(where, to_decimals(cells, self.scale)).blank(marked & ~where)
+        with np.errstate(invalid="ignore"):
+            held = cells.astype(bool if self.kind is Kind.BOOLEAN else self.dtype)
+        if self.kind is not Kind.FLOAT and (held != cells).any():
+            raise PrepchecksError(
+                f"an action wrote numbers that {self.engine_dtype} cannot hold; round them first"
+            )
+        return self.fill(where, held).blank(marked & ~where)
+
+    @abstractmethod
+    def blank(self, where: Mask) -> Stored:
+        """Turn the marked cells into gaps."""
+
+    @abstractmethod
+    def of_numbers(self, values: Array, gaps: Mask) -> Stored:
+        """A new column of the same engine, from a float64 or int64 array that it may keep."""
+
+    @abstractmethod
+    def to_frame(self) -> Any:
+        """A frame of the engine's own kind, with this one column."""
+
+    @abstractmethod
+    def to_pandas(self) -> Any:
+        """The column as a pandas series."""
+
+    @abstractmethod
+    def of_series(self, series: Any) -> Stored:
+        """A new column of the same engine, from a series of that engine or of pandas."""
+
+
+class View(Column):
+    """A column that is worked out from another whenever it is read."""
+
+    adds_gaps = False
+
+    def __init__(self, base: Column) -> None:
+        self.base = base
+
+    @property
+    def kind(self) -> Kind:
+        return self.base.kind
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return self.base.dtype
+
+    def __len__(self) -> int:
+        return len(self.base)
+
+
+class Selected(View):
+    """Some rows of a column."""
+
+    def __init__(self, base: Column, rows: NDArray[np.intp]) -> None:
+        super().__init__(base)
+        self.rows = rows
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def missing(self) -> Mask:
+        return self.base.take(self.rows).missing()
+
+    def numbers(self) -> Array:
+        return self.base.take(self.rows).numbers()
+
+    def take(self, rows: Rows) -> Column:
+        return Selected(self.base, self.rows[rows])
+
+    def stored(self) -> Stored:
+        return self.base.take(self.rows).stored()
+
+
+class Source(Protocol):
+    """The engine's frame behind a partition."""
+
+    def row_label(self, position: int) -> Any:
+        """What the user calls the row at this position of the frame."""
+
+    def assemble(self, columns: Mapping[Label, Column], rows: NDArray[np.intp] | None) -> Any:
+        """A frame of the engine's kind that shares nothing writable with the original."""
+
+    def extract(self, rows: NDArray[np.intp], label: str, texts: list[str]) -> Any:
+        """A frame of these rows as they are, with one more column of text."""
+
+    def native(self) -> Any:
+        """The frame itself, for Pandera's own checks."""
+
+    def to_pandas(self) -> Any:
+        """The frame in pandas, for the checks of a pandas schema."""
+
+    def as_given(self, edited: Any, original: Any) -> Any:
+        """An edit of the `original` from `native` or `to_pandas`, as the user's kind of frame."""
+
+
+@dataclass(frozen=True)
+class Part:
+    """One partition in memory.
+
+    Attributes:
+        rows: Which of the source's rows are left; `None` for all.
+        start: The position of the source's first row in the whole input.
+        whole: Whether the source is the whole input.
+    """
+
+    source: Source
+    columns: Mapping[Label, Column]
+    n_rows: int
+    rows: NDArray[np.intp] | None = None
+    start: int = 0
+    whole: bool = True
+
+    def select(self, rows: NDArray[np.intp]) -> Part:
+        """The partition with only these rows."""
+        return replace(
+            self,
+            columns={label: Selected(column, rows) for label, column in self.columns.items()},
+            n_rows=len(rows),
+            rows=rows if self.rows is None else self.rows[rows],
+        )
+
+    def positions(self) -> NDArray[np.intp]:
+        """Where each row stood in the whole input."""
+        return self.start + (np.arange(self.n_rows) if self.rows is None else self.rows)
+
+    def row_label(self, row: int) -> Any:
+        """What the user calls this row."""
+        return self.source.row_label(row if self.rows is None else int(self.rows[row]))
+
+    def export(self) -> Any:
+        """The partition as a frame of its engine."""
+        return self.source.assemble(self.columns, self.rows)
+
+
+class Table(Protocol):
+    """A whole table, in any engine."""
+
+    @property
+    def columns(self) -> Mapping[Label, Column]:
+        """The columns in order, for their kinds and dtypes only."""
+
+    @property
+    def partitioned(self) -> bool:
+        """False if `reduce` sees the whole table at once."""
+
+    @property
+    def n_rows(self) -> int:
+        """The number of rows. Unless they are `counted`, that takes a pass."""
+
+    @property
+    def counted(self) -> bool:
+        """Whether the number of rows is known. Any pass finds it."""
+
+    def surveyed(self) -> Table:
+        """The table with the kinds of its object columns known, which may take a pass."""
+
+    def reduce[S](self, summarise: Callable[[Part], S], merge: Callable[[S, S], S]) -> S:
+        """One pass: summarise each partition and merge the summaries, earlier rows first."""
+
+    def edit(self, change: Callable[[Part], Part], *, same_rows: bool = False) -> Table:
+        """The table with `change` applied to each partition; `same_rows` spares counting them."""
+
+    def gather(self, labels: Sequence[Label], rows: NDArray[np.intp] | None) -> Part:
+        """These columns in memory, at these ascending positions or whole."""
+
+    def export(self, make: Callable[[Part], Any] = Part.export) -> Any:
+        """The kind of frame that the table was opened from, with `make` for each partition."""
+
+
+@dataclass(frozen=True)
+class MemoryTable:
+    """The one-partition case."""
+
+    part: Part
+    partitioned, counted = False, True
+
+    @property
+    def columns(self) -> Mapping[Label, Column]:
+        return self.part.columns
+
+    @property
+    def n_rows(self) -> int:
+        return self.part.n_rows
+
+    def surveyed(self) -> Table:
+        return self
+
+    def reduce[S](self, summarise: Callable[[Part], S], merge: Callable[[S, S], S]) -> S:
+        return summarise(self.part)
+
+    def edit(self, change: Callable[[Part], Part], *, same_rows: bool = False) -> Table:
+        return MemoryTable(change(self.part))
+
+    def gather(self, labels: Sequence[Label], rows: NDArray[np.intp] | None) -> Part:
+        part = replace(self.part, columns={label: self.part.columns[label] for label in labels})
+        return part if rows is None else part.select(rows)
+
+    def export(self, make: Callable[[Part], Any] = Part.export) -> Any:
+        return make(self.part)

@@ -1,0 +1,231 @@
+"""The Dask adapter: each partition is opened as a pandas frame, on the user's own scheduler."""
+
+import operator
+import uuid
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial, reduce
+from itertools import accumulate, count
+from typing import Any, cast
+
+import numpy as np
+import pandas as pd
+from dask.base import get_scheduler
+from dask.dataframe.utils import clear_known_categories
+from dask.task_spec import Task, TaskRef
+from numpy.typing import NDArray
+
+from prepchecks.engines.base import Column, Kind, Part, Stored, Table
+from prepchecks.engines.buffers import Slabs
+from prepchecks.engines.cached_reads import decoded_once
+from prepchecks.engines.pandas import open_pandas
+from prepchecks.engines.pandas_columns import PandasColumn, SteadyColumn
+from prepchecks.engines.pandas_types import ColumnType, common_type
+from prepchecks.labels import Label
+from prepchecks.parallel import one_thread
+
+_FAN_IN = 4
+
+
+@dataclass(frozen=True)
+class _Task:
+    """What happens to one partition: it is opened and edited, and `finish` makes the result."""
+
+    changes: tuple[Callable[[Part], Part], ...]
+    finish: Callable[[Part], Any]
+    starts: Sequence[int] | None
+    token: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    def __dask_tokenize__(self) -> str:
+        return self.token
+
+    def run(self, frame: pd.DataFrame, number: int = 0) -> tuple[list[int], Any]:
+        """The edited partition's length, in a list to join with the others', and the result."""
+        with one_thread():  # Dask has a task for each core already
+            part = open_pandas(frame, column=SteadyColumn)
+            part = replace(part, start=self.starts[number] if self.starts else 0, whole=False)
+            for change in self.changes:
+                part = change(part)
+            return [part.n_rows], self.finish(part)
+
+
+def _run(frame: pd.DataFrame, task: _Task) -> Any:
+    # Dask renumbers the partitions of a selection, so no edit relies on that number.
+    return task.run(frame)[1]
+
+
+def _merge_all[S](merge: Callable[[S, S], S], *found: tuple[list[int], S]) -> tuple[list[int], S]:
+    return [n for lengths, _ in found for n in lengths], reduce(merge, (s for _, s in found))
+
+
+class _Partitions:
+    """The user's frame, and what is known about it whatever the edits."""
+
+    def __init__(self, frame: Any) -> None:
+        self.frame = frame
+        self.lengths: list[int] = []
+
+    @cached_property
+    def graph(self) -> tuple[dict[Any, Any], list[Any]]:
+        """The tasks that make the partitions, and their keys: optimised once for all passes."""
+        frame = self.frame.optimize()
+        return dict(frame.__dask_graph__()), frame.__dask_keys__()
+
+    @property
+    def starts(self) -> list[int] | None:
+        return [0, *accumulate(self.lengths)] if self.lengths else None
+
+
+class DaskTable:
+    """A Dask DataFrame with edits that are made afresh in each pass.
+
+    Args:
+        source: The frame.
+        changes: The edits.
+        lengths: The rows in each partition, once known; shared by tables with the same rows.
+    """
+
+    partitioned = True
+
+    def __init__(
+        self,
+        source: _Partitions,
+        changes: tuple[Callable[[Part], Part], ...],
+        lengths: list[int],
+    ) -> None:
+        self._source, self._changes, self._lengths = source, changes, lengths
+
+    def _task(self, finish: Callable[[Part], Any]) -> _Task:
+        return _Task(self._changes, finish, self._source.starts)
+
+    @cached_property
+    def columns(self) -> Mapping[Label, Column]:
+        empty: Part = _run(self._source.frame._meta, self._task(_given))
+        return empty.columns
+
+    @property
+    def counted(self) -> bool:
+        return bool(self._lengths)
+
+    @property
+    def n_rows(self) -> int:
+        if not self.counted:
+            self.reduce(lambda part: 0, operator.add)
+        return sum(self._lengths)
+
+    def surveyed(self) -> Table:
+        labels = [label for label, column in self.columns.items() if _undeclared(column)]
+        if not labels:
+            return self
+        found = self.reduce(partial(_types, labels), operator.or_)
+        types = {
+            label: common_type([held for at, held in found if at == place])
+            for place, label in enumerate(labels)
+        }
+        return self.edit(partial(_declare, types), same_rows=True)
+
+    def reduce[S](self, summarise: Callable[[Part], S], merge: Callable[[S, S], S]) -> S:
+        graph, keys = self._source.graph
+        task, graph = self._task(summarise), dict(graph)
+        names = ((f"prepchecks-{task.token}", at) for at in count())
+
+        def add(function: Any, *arguments: Any) -> TaskRef:
+            key = next(names)
+            graph[key] = Task(key, function, *arguments)
+            return TaskRef(key)
+
+        # As nodes of their own these are sent once, and not with every task.
+        work, merger = add(_given, task), add(_given, merge)
+        level = [add(_Task.run, work, TaskRef(key), number) for number, key in enumerate(keys)]
+        while len(level) > 1:
+            groups = range(0, len(level), _FAN_IN)
+            level = [add(_merge_all, merger, *level[at : at + _FAN_IN]) for at in groups]
+        scheduler = get_scheduler(collections=[self._source.frame])
+        self._lengths[:], summary = scheduler(graph, [level[0].key])[0]
+        return cast("S", summary)
+
+    def edit(self, change: Callable[[Part], Part], *, same_rows: bool = False) -> Table:
+        changes = (*self._changes, change)
+        return DaskTable(self._source, changes, self._lengths if same_rows else [])
+
+    def gather(self, labels: Sequence[Label], rows: NDArray[np.intp] | None) -> Part:
+        offsets = [0, *accumulate(self._lengths)]
+        # Empty partitions share their start with the next, which is the one that counts.
+        offset_of = dict(zip(self._source.starts or (), offsets, strict=True))
+        pieces = self.reduce(partial(_pick, labels, rows, offset_of), operator.add)
+        pieces = [piece for piece in pieces if piece[0]] or pieces[:1]
+        columns: dict[Label, Column] = {}
+        for at, label in enumerate(labels):
+            known = self.columns[label]
+            joined = _joined([arrays[at] for _, arrays in pieces])
+            columns[label] = PandasColumn(joined, (known.kind, known.dtype))
+        return Part(
+            open_pandas(self._source.frame._meta, ()).source, columns, sum(n for n, _ in pieces)
+        )
+
+    def export(self, make: Callable[[Part], Any] = Part.export) -> Any:
+        frame, task = self._source.frame, self._task(make)
+        meta = _run(frame._meta, task)
+        unknown = [
+            c for c, dtype in meta.dtypes.items() if len(getattr(dtype, "categories", "?")) == 0
+        ]
+        meta = clear_known_categories(meta, cols=unknown, index=False) if unknown else meta
+        # Not `frame[kept]`: Dask pushes that into the user's graph, where it can change the rows.
+        made = frame.map_partitions(_run, task, meta=meta, enforce_metadata=False)
+        same_index = meta.index.dtype == frame._meta.index.dtype
+        return made if same_index else made.clear_divisions()
+
+
+def _given[S](value: S) -> S:
+    return value
+
+
+def _undeclared(column: Column) -> bool:
+    """Whether the frame says only that the column holds objects."""
+    if column.kind is not Kind.TEXT:
+        return False
+    stored = column.stored()
+    return isinstance(stored, PandasColumn) and _of_objects(stored) and not stored.declared
+
+
+def _of_objects(column: Stored) -> bool:
+    return isinstance(column.engine_dtype, np.dtype) and column.engine_dtype.kind == "O"
+
+
+def _types(labels: Sequence[Label], part: Part) -> set[tuple[int, ColumnType]]:
+    columns = enumerate(part.columns[label] for label in labels)
+    return {(at, (c.kind, c.dtype)) for at, c in columns if not c.missing().all()}
+
+
+def _declare(types: Mapping[Label, ColumnType], part: Part) -> Part:
+    """Give every partition the types of the whole, whichever values it happens to hold."""
+    columns = dict(part.columns)
+    for label, known in types.items():
+        stored: Any = columns[label].stored()
+        if _of_objects(stored):
+            columns[label] = decoded_once(SteadyColumn(stored.array, known), Slabs(0))
+    return replace(part, columns=columns)
+
+
+def _joined(arrays: list[Any]) -> Any:
+    if all(isinstance(a, np.ndarray) and a.dtype == arrays[0].dtype for a in arrays):
+        return np.concatenate(arrays)
+    series = [pd.Series(array, dtype=array.dtype, copy=False) for array in arrays]
+    return PandasColumn.of(pd.concat(series, ignore_index=True)).array
+
+
+def _pick(
+    labels: Sequence[Label], rows: NDArray[np.intp] | None, offset_of: Mapping[int, int], part: Part
+) -> list[tuple[int, list[Any]]]:
+    local = np.arange(part.n_rows)
+    if rows is not None:
+        offset = offset_of[part.start]
+        local = rows[slice(*rows.searchsorted([offset, offset + part.n_rows]))] - offset
+    stored: list[Any] = [part.columns[label].take(local).stored() for label in labels]
+    return [(len(local), [column.array for column in stored])]
+
+
+def open_dask(frame: Any) -> Table:
+    """A Dask DataFrame as a table. Nothing is computed."""
+    source = _Partitions(frame)
+    return DaskTable(source, (), source.lengths)

@@ -1,0 +1,166 @@
+"""The pandas adapter: a frame as a partition, and a partition as a frame."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pandas.api.internals import create_dataframe_from_blocks  # type: ignore[import-not-found]
+
+from prepchecks.engines.base import CHUNK_ROWS, Array, Column, Kind, Part, View
+from prepchecks.engines.buffers import Slabs
+from prepchecks.engines.cached_reads import decoded_once
+from prepchecks.engines.pandas_columns import PandasColumn
+from prepchecks.errors import PrepchecksError
+from prepchecks.labels import Label, as_label, show_some
+from prepchecks.parallel import each
+
+_UNNAMED = "series"
+_FIRST_CELLS = 32
+_HELD_AS_READ = (Kind.FLOAT, Kind.INTEGER)
+
+
+def open_pandas(
+    data: pd.DataFrame | pd.Series[Any],
+    only: Collection[Label] | None = None,
+    column: type[PandasColumn] = PandasColumn,
+) -> Part:
+    """A frame, or a series as a frame of one column, without a copy."""
+    if isinstance(data, pd.Series):
+        label = _UNNAMED if data.name is None else as_label(data.name)
+        return Part(_SeriesSource(data), {label: PandasColumn.of(data)}, len(data))
+    if not data.columns.is_unique:
+        repeated = [label for label, count in Counter(data.columns).items() if count > 1]
+        raise PrepchecksError(
+            f"the table has duplicate column labels: {show_some(repeated)}; rename or drop them"
+        )
+    # `items()` makes a Series of each column, which is most of a call's time on a short table.
+    array_at: Any = data._get_column_array
+    if only is not None and data.columns.nlevels == 1 and all(name in data for name in only):
+        arrays = {label: array_at(data.columns.get_loc(label)) for label in only}
+    else:
+        arrays = {as_label(label): array_at(at) for at, label in enumerate(data.columns.tolist())}
+    slabs = Slabs(len(data) * len(arrays))
+    columns = {label: _readable(column(array), slabs) for label, array in arrays.items()}
+    return Part(_FrameSource(data), columns, len(data))
+
+
+def rows_of(data: Any, rows: NDArray[np.intp]) -> Any:
+    """A copy of some rows of a frame or a series."""
+    try:
+        return data.take(rows)
+    except NotImplementedError:  # pandas cannot index every Arrow type
+        return open_pandas(data).select(rows).export()
+
+
+def _readable(column: PandasColumn, slabs: Slabs) -> Column:
+    in_numpy = isinstance(column.array, np.ndarray)  # an object column's kind is costly to tell
+    if in_numpy and not column.plain:
+        in_numpy = Decimal not in map(type, column.array[:_FIRST_CELLS])
+    return column if in_numpy else decoded_once(column, slabs)
+
+
+@dataclass(frozen=True)
+class _Source:
+    data: Any
+
+    def row_label(self, position: int) -> Any:
+        return as_label(self.data.index[position])
+
+    def native(self) -> Any:
+        return self.data
+
+    to_pandas = native
+
+    def as_given(self, edited: Any, original: Any) -> Any:
+        return edited
+
+    def index(self, rows: NDArray[np.intp] | None) -> Any:
+        return self.data.index.copy() if rows is None else self.data.index.take(rows)
+
+    def extract(self, rows: NDArray[np.intp], label: str, texts: list[str]) -> Any:
+        # pandas warns on adding to a frame of many blocks, which a copy joins.
+        frame = pd.DataFrame(rows_of(self.data, rows)).copy()
+        levels = frame.columns.nlevels
+        name = label if levels == 1 else (label, *[""] * (levels - 1))
+        frame.insert(frame.shape[1], name, pd.Index(texts, dtype="string"))
+        return frame
+
+
+class _SeriesSource(_Source):
+    def assemble(self, columns: Mapping[Label, Column], rows: NDArray[np.intp] | None) -> Any:
+        (column,) = columns.values()
+        array = _array(column)
+        series = pd.Series(array, index=self.index(rows), dtype=array.dtype, copy=True)
+        return series.__finalize__(self.data)
+
+
+class _FrameSource(_Source):
+    def assemble(self, columns: Mapping[Label, Column], rows: NDArray[np.intp] | None) -> Any:
+        index = self.index(rows)
+        kept = [
+            at for at, label in enumerate(self.data.columns.tolist()) if as_label(label) in columns
+        ]
+        blocks = _blocks(list(columns.values()), len(index))
+        # The constructor would copy the blocks, and guess new dtypes for object columns.
+        frame = create_dataframe_from_blocks(blocks, index, self.data.columns.take(kept))
+        if type(self.data) is not pd.DataFrame:
+            frame = self.data._constructor(frame)
+        return frame.__finalize__(self.data)
+
+
+def _array(column: Column) -> Any:
+    stored = column.stored()
+    assert isinstance(stored, PandasColumn)
+    return stored.array
+
+
+def _plain(column: Column) -> bool:
+    """Whether `numbers()` is the column exactly as it will be stored, edits included."""
+    while isinstance(column, View):
+        if column.adds_gaps and column.kind is not Kind.FLOAT:
+            return False
+        column = column.base
+    return isinstance(column, PandasColumn) and column.plain and column.kind in _HELD_AS_READ
+
+
+def _blocks(columns: list[Column], n_rows: int) -> list[tuple[Any, Array]]:
+    """One block for each NumPy dtype, written once: a frame of loose columns is slow to use."""
+    others = [at for at, column in enumerate(columns) if not _plain(column)]
+    settled: list[Any] = list(columns)
+    blocks: list[tuple[Any, Array]] = []
+    for at, array in zip(
+        others, each(_array, [columns[at] for at in others], rows=n_rows), strict=True
+    ):
+        settled[at] = array if isinstance(array, np.ndarray) else None
+        if settled[at] is None:
+            two_dimensional = isinstance(array, pd.arrays.DatetimeArray | pd.arrays.TimedeltaArray)
+            two_dimensional |= isinstance(array.dtype, pd.PeriodDtype)
+            copy = array.copy()
+            blocks.append((copy.reshape(1, -1) if two_dimensional else copy, np.array([at])))
+    places: dict[np.dtype[Any], list[int]] = {}
+    for at, item in enumerate(settled):
+        if item is not None:
+            places.setdefault(item.dtype, []).append(at)
+    jobs: list[tuple[Array, Any]] = []
+    for dtype, members in places.items():
+        block = np.empty((len(members), n_rows), dtype=dtype)
+        blocks.append((block, np.array(members)))
+        jobs += zip(block, [settled[at] for at in members], strict=True)
+    each(_fill, jobs, rows=n_rows)
+    return blocks
+
+
+def _fill(job: tuple[Array, Any]) -> None:
+    row, item = job
+    if isinstance(item, np.ndarray):
+        row[:] = item
+    elif len(row) <= CHUNK_ROWS:
+        item.read_into(row)
+    else:
+        for at, chunk in enumerate(item.chunks()):
+            chunk.read_into(row[at * CHUNK_ROWS : (at + 1) * CHUNK_ROWS])

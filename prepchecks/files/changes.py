@@ -1,0 +1,85 @@
+"""Carrying a repair back to the file's own cells, so that no other cell is spelt anew."""
+
+from operator import ne
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from prepchecks.bridge.coercion import Coerce
+from prepchecks.engines.base import Kind, Mask
+from prepchecks.engines.pandas_columns import PandasColumn
+from prepchecks.files.cells import Cells, all_match, blanked
+from prepchecks.files.numbers import survey
+from prepchecks.files.writing import as_text
+
+
+def as_arrow(series: Any) -> Cells:
+    """The values of a series or an array, with null for every gap."""
+    values = pa.array(series, from_pandas=True)
+    return values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([values])
+
+
+def changed_cells(before: pd.Series[Any], after: pd.Series[Any], coerce: Coerce | None) -> Mask:
+    """Where the value differs. Converting "7" to 7, or text to a date, changes none."""
+    old, new = PandasColumn.of(before), PandasColumn.of(after)
+    old_gaps, new_gaps = old.missing(), new.missing()
+    if old.kind is Kind.TEXT and new.kind in (Kind.INTEGER, Kind.FLOAT):
+        numbers = survey(as_arrow(before).cast(pa.string())).under(".").floats
+        differs = np.asarray(numbers) != new.floats()
+    elif new.kind in (Kind.DECIMAL, Kind.TIME):  # floats would hide a change in the last digits
+        filled = np.flatnonzero(~(old_gaps | new_gaps))
+        was = coerce.edit(old.take(filled)).stored() if coerce else old.take(filled)
+        differs = np.zeros(len(new), dtype=bool)
+        differs[filled] = [*map(ne, was.objects(), new.take(filled).objects(), strict=True)]
+    elif old.kind.numeric and new.kind.numeric:
+        differs = old.numbers() != new.numbers()
+    elif old.kind is new.kind is Kind.TEXT:
+        texts = (as_arrow(series).cast(pa.large_string()) for series in (before, after))
+        differs = pc.not_equal(*texts).fill_null(False).to_numpy()
+    else:
+        differs = False
+    return np.asarray(np.where(old_gaps | new_gaps, old_gaps != new_gaps, differs))
+
+
+def respelt(cells: Cells, changed: Mask | None, after: pd.Series[Any], decimal: str = ".") -> Cells:
+    """The text cells, with the changed ones spelt from their new values."""
+    if changed is None or not changed.any():
+        return cells
+    values = as_arrow(after.array[changed])
+    spelt = as_text(values).cast(cells.type)
+    if decimal != "." and pa.types.is_floating(values.type):
+        spelt = pc.replace_substring(spelt, ".", decimal)
+    if is_padded(cells):
+        spelt = pc.binary_join_element_wise("", spelt, " ")
+    new = pc.replace_with_mask(cells.combine_chunks(), changed, spelt.combine_chunks())
+    return pa.chunked_array([new])
+
+
+def is_padded(cells: Cells) -> bool:
+    """Whether the cells follow a space, as after ", ". A quoted cell has lost its own."""
+    return all_match(cells, r'^ |[,;|"\t\r\n]') and bool(pc.any(pc.starts_with(cells, " ")).as_py())
+
+
+def typed(cells: Cells, changed: Mask | None, after: pd.Series[Any]) -> Cells:
+    """A column of a text file for a format with types. Text keeps its spelling."""
+    if PandasColumn.of(after).kind is not Kind.TEXT:
+        return as_arrow(after)
+    cells = respelt(cells, changed, after)
+    if is_padded(cells):
+        cells = pc.replace_substring_regex(cells, "^ ", "", max_replacements=1)
+    return blanked(cells, pa.chunked_array([after.isna().to_numpy()]))
+
+
+def retyped(column: Cells, before: pd.Series[Any], after: pd.Series[Any]) -> Cells:
+    """A column of a Parquet file, in its own type unless the repair converted it."""
+    old, new = PandasColumn.of(before), PandasColumn.of(after)
+    values = as_arrow(after)
+    converted = before.dtype != after.dtype if old.kind is Kind.TIME else old.dtype != new.dtype
+    widened = new.kind is Kind.FLOAT and not pa.types.is_floating(column.type)
+    if old.kind is not new.kind or converted or widened:
+        return values
+    changed = changed_cells(before, after, None)
+    return pc.if_else(changed, values.cast(column.type), column) if changed.any() else column

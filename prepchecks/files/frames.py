@@ -1,0 +1,55 @@
+"""Arrow columns as a pandas frame for the rules."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+from pandera.errors import ParserError
+
+from prepchecks.engines.base import Kind
+from prepchecks.engines.pandas_columns import PandasColumn
+from prepchecks.files.expected import Expected
+from prepchecks.parallel import each
+
+
+def as_frame(columns: Sequence[pa.ChunkedArray], wanted: Sequence[Expected]) -> pd.DataFrame:
+    """The frame, with rows numbered from 1 as messages count them."""
+    index = pd.RangeIndex(1, len(columns[0]) + 1)
+    pairs = list(zip(columns, wanted, strict=True))
+
+    arrays = each(lambda pair: _declared(_array(*pair), pair[1]), pairs, rows=len(index))
+    frame = pd.DataFrame(dict(enumerate(arrays)), index=index, copy=False)
+    frame.columns = pd.Index([want.label for want in wanted], dtype=object, tupleize_cols=False)
+    return frame
+
+
+def _array(column: pa.ChunkedArray, want: Expected) -> Any:
+    kind = column.type
+    if want.kind is Kind.FLOAT and (pa.types.is_integer(kind) or pa.types.is_null(kind)):
+        column = column.cast(pa.float64(), safe=False)  # or its caps would be whole numbers
+    elif pa.types.is_nested(kind):
+        return pd.arrays.ArrowExtensionArray(column)
+    elif column.null_count and pa.types.is_boolean(kind):
+        return column.to_pandas(types_mapper=lambda _: pd.BooleanDtype()).array
+    elif column.null_count and pa.types.is_integer(kind):  # floats would round large integers
+        values = column.fill_null(0).to_numpy()
+        return pd.arrays.IntegerArray(values, column.is_null().to_numpy())
+    is_number = pa.types.is_floating(column.type) or pa.types.is_integer(column.type)
+    return column.to_numpy() if is_number else column.to_pandas().array
+
+
+def _declared(array: Any, want: Expected) -> Any:
+    """Files do not tell int32 from Int64, or text from a category: the schema's word stands."""
+    if want.dtype is None:
+        return array
+    series = pd.Series(array)
+    if want.kind not in (PandasColumn.of(series).kind, Kind.CATEGORY) and series.notna().any():
+        return array
+    with suppress(ParserError, TypeError, ValueError):
+        converted = want.dtype.try_coerce(series)
+        same_gaps = converted.isna().equals(series.isna())
+        if same_gaps and (want.kind is not Kind.INTEGER or (converted == series).all()):
+            return converted.array
+    return array

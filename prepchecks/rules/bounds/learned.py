@@ -1,0 +1,264 @@
+"""Rules that learn a numeric column's bounds from its own values."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+from prepchecks.engines.base import Kind
+from prepchecks.labels import Label
+from prepchecks.profile import Profile
+from prepchecks.rules.base import Rule, Scope, not_numeric
+from prepchecks.rules.bounds.fixed import Bounds, BoundsRule, WithinBounds
+from prepchecks.rules.bounds.limits import inward_decimals, widened
+from prepchecks.rules.findings import Finding
+from prepchecks.stats.counts import discrete_limit
+from prepchecks.stats.quantiles import quantiles
+from prepchecks.stats.ranges import round_inward
+
+Learned = dict[Label, tuple[Any, Any] | str]  # a column's bounds, or why it has none
+_MAD_TO_STD = 1.4826
+
+
+@dataclass(frozen=True, kw_only=True)
+class _LearnedBounds(BoundsRule):
+    """Bounds learned from the column itself.
+
+    Attributes:
+        tail: `"both"`, `"lower"` or `"upper"`.
+        max_share: The share of values that may lie outside before the check fails.
+        heavy_tail: A column with more than this share outside gets a warning and no repair.
+    """
+
+    tail: str = "both"
+    max_share: float = 0
+    heavy_tail: float | None = None
+
+    def check_parameters(self) -> None:
+        self.require_choice("tail", ("both", "lower", "upper"))
+        self.require_number("max_share", 0, 1)
+        self.require_number("heavy_tail", 0, 1, optional=True)
+
+    @abstractmethod
+    def learn(self, profile: Profile, labels: list[Label]) -> Learned:
+        """Each column's two bounds, or the reason why it has none."""
+
+    def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
+        reasons = unfit_for_bounds(profile, scope.columns, named=scope.named)
+        bounds: dict[Label, Bounds] = {}
+        candidates = [label for label in scope.columns if label not in reasons]
+        scales = profile.scales(candidates)
+        for label, learned in self.learn(profile, candidates).items():
+            dtype, scale = profile.table.columns[label].dtype, scales.get(label)
+            rounded = learned if isinstance(learned, str) else self._round(learned, dtype, scale)
+            if isinstance(rounded, str):
+                reasons[label] = rounded
+            else:
+                bounds[label] = rounded
+        outliers, gaps = profile.outliers(bounds), profile.missing(bounds)
+        finite: dict[Label, Bounds] = {}
+        for label in scope.columns:
+            if label in reasons:
+                yield self.skip(label, reasons[label])
+                continue
+            n_values = profile.n_rows - gaps[label]
+            found, scale = outliers[label], scales.get(label)
+            finding = self._finding(label, bounds[label], found, n_values, self.max_share, scale)
+            heavy = self.heavy_tail is not None and finding.observed > self.heavy_tail
+            if not heavy or finding.status == "passed":
+                yield finding
+            elif found.infinite:
+                finite[label] = widened(*bounds[label], found.least, found.most)
+            else:
+                yield _as_heavy_tail(finding)
+        # A heavy tail is spared, and that is no reason to let an infinity through.
+        for label, found in profile.outliers(finite).items():
+            n_values = profile.n_rows - gaps[label]
+            yield self._finding(label, finite[label], found, n_values, 0, scales.get(label))
+
+    def _round(self, learned: Bounds, dtype: Any, scale: int | None) -> Bounds | str:
+        low = -math.inf if self.tail == "upper" else learned[0]
+        high = math.inf if self.tail == "lower" else learned[1]
+        if scale is not None:
+            low, high = inward_decimals(low, high, scale)
+        rounded = round_inward(low, high, dtype)
+        if not rounded[0] <= rounded[1]:
+            return f"no {dtype if scale is None else 'decimal'} value lies between its bounds"
+        return (
+            low if self.tail == "upper" else rounded[0],
+            high if self.tail == "lower" else rounded[1],
+        )
+
+    def freeze(self, findings: Sequence[Finding], single: bool = False) -> Rule | None:
+        bounds = {
+            finding.column: (finding.evidence["low"], finding.evidence["high"])
+            for finding in findings
+            if "low" in finding.evidence and not finding.evidence.get("heavy_tail")
+        }
+        if not bounds:
+            return None
+        options: dict[str, Any] = {"action": self.action, "raise_warning": self.raise_warning}
+        options |= {"target": self.target, "protect": self.protect}
+        if self.max_share and not self.repairs:  # infinities that were accepted stay in the data
+            options["max_share"] = self.max_share
+        if single:
+            return WithinBounds(*next(iter(bounds.values())), **options)
+        return WithinBounds(by_column=bounds, **options)
+
+
+def unfit_for_bounds(profile: Profile, labels: list[Label], *, named: bool) -> dict[Label, str]:
+    """The columns in which no value is an outlier, each with the reason."""
+    kinds = {label: profile.kind(label) for label in labels}
+    reasons = {label: not_numeric(kind) for label, kind in kinds.items() if not kind.numeric}
+    if named:
+        return reasons
+    force = "name it in columns= to judge it anyway"
+    reasons |= {c: f"boolean; {force}" for c, kind in kinds.items() if kind is Kind.BOOLEAN}
+    numeric = [label for label in labels if label not in reasons]
+    gaps = profile.missing(numeric)
+    for label, counts in profile.frequencies(numeric, discrete_limit(profile.n_rows)).items():
+        if 1 < counts.distinct <= discrete_limit(profile.n_rows - gaps[label]):
+            reasons[label] = f"discrete ({counts.distinct} distinct values); {force}"
+    return reasons
+
+
+def _as_heavy_tail(finding: Finding) -> Finding:
+    measured = finding.message.rpartition("; ")[0]
+    return replace(
+        finding,
+        status="warned",
+        action=None,
+        repair=None,
+        message=f"{measured}; that is a heavy tail, left as it is (a log transform may help)",
+        evidence={**finding.evidence, "heavy_tail": True},
+    )
+
+
+_NO_VALUES = "no finite values"
+
+
+@dataclass(frozen=True)
+class _Multiple(_LearnedBounds):
+    k: float = 1
+
+    def check_parameters(self) -> None:
+        super().check_parameters()
+        self.require_number("k", 0, above=True)
+
+
+@dataclass(frozen=True)
+class IqrBounds(_Multiple):
+    """Hold values within Q1 - k·IQR and Q3 + k·IQR; the fix caps them.
+
+    Also takes `action` (`"cap"`, `"drop_rows"`, `"set_nan"`), `tail`, `max_share`, `heavy_tail`.
+
+    >>> import pandas as pd, prepchecks as prep
+    >>> table = pd.DataFrame({"a": [1, 2, 3, 4, 5, 60]})
+    >>> prep.fix(table, prep.build_schema(prep.iqr_bounds(1.5))).data["a"].tolist()
+    [1, 2, 3, 4, 5, 8]
+    """
+
+    name = "iqr_bounds"
+
+    k: float = 1.5
+
+    def learn(self, profile: Profile, labels: list[Label]) -> Learned:
+        learned: Learned = {}
+        for label, found in profile.quantiles(labels, 0.25, 0.75).items():
+            if not found or found[0] == found[1]:
+                learned[label] = "no spread (the IQR is 0)" if found else _NO_VALUES
+                continue
+            q1, q3 = found
+            reach = (q3 - q1) * (Fraction(self.k) if isinstance(q3 - q1, Fraction) else self.k)
+            learned[label] = (q1 - reach, q3 + reach)
+        return learned
+
+
+@dataclass(frozen=True)
+class StdBounds(_Multiple):
+    """Hold values within the mean ± k sample standard deviations; the fix caps them.
+
+    Also takes `action` (`"cap"`, `"drop_rows"`, `"set_nan"`), `tail`, `max_share`, `heavy_tail`.
+
+    >>> import pandas as pd, prepchecks as prep
+    >>> table = pd.DataFrame({"a": [1.0, 2.0, 3.0]})
+    >>> prep.fix(table, prep.build_schema(prep.std_bounds(3))).plan.bounds
+    {'a': (-1.0, 5.0)}
+    """
+
+    name = "std_bounds"
+
+    k: float = 3
+
+    def learn(self, profile: Profile, labels: list[Label]) -> Learned:
+        learned: Learned = {}
+        for label, found in profile.moments(labels).items():
+            if found.std:
+                learned[label] = (found.mean - self.k * found.std, found.mean + self.k * found.std)
+            else:
+                learned[label] = (
+                    "no spread (the standard deviation is 0)" if found.n else _NO_VALUES
+                )
+        return learned
+
+
+@dataclass(frozen=True)
+class MadBounds(_Multiple):
+    """Hold values within the median ± k · 1.4826 · MAD; the fix caps them.
+
+    Also takes `action` (`"cap"`, `"drop_rows"`, `"set_nan"`), `tail`, `max_share`, `heavy_tail`.
+
+    >>> import pandas as pd, prepchecks as prep
+    >>> table = pd.DataFrame({"a": [1, 2, 3, 4, 50]})
+    >>> prep.fix(table, prep.build_schema(prep.mad_bounds(3.5))).plan.bounds
+    {'a': (-2, 8)}
+    """
+
+    name = "mad_bounds"
+
+    k: float = 3.5
+
+    def learn(self, profile: Profile, labels: list[Label]) -> Learned:
+        learned: Learned = dict.fromkeys(labels, _NO_VALUES)
+        medians = {
+            c: float(found[0]) for c, found in profile.quantiles(labels, 0.5).items() if found
+        }
+        for label, (mad,) in quantiles(profile.table, (0.5,), medians).items():
+            reach = self.k * _MAD_TO_STD * mad
+            bounds = (medians[label] - reach, medians[label] + reach)
+            learned[label] = bounds if mad else "no spread (the MAD is 0)"
+        return learned
+
+
+@dataclass(frozen=True)
+class PercentileBounds(_LearnedBounds):
+    """Hold values between the `lower` and `upper` quantiles; the fix caps them.
+
+    Also takes `action` (`"cap"`, `"drop_rows"`, `"set_nan"`), `tail`, `max_share`, `heavy_tail`.
+
+    >>> import pandas as pd, prepchecks as prep
+    >>> table = pd.DataFrame({"a": range(101)})
+    >>> prep.fix(table, prep.build_schema(prep.percentile_bounds(0.05, 0.95))).plan.bounds
+    {'a': (5, 95)}
+    """
+
+    name = "percentile_bounds"
+
+    lower: float = 0.05
+    upper: float = 0.95
+
+    def check_parameters(self) -> None:
+        super().check_parameters()
+        self.require_number("lower", 0, 1)
+        self.require_number("upper", self.lower, 1, above=True)
+
+    def learn(self, profile: Profile, labels: list[Label]) -> Learned:
+        learned: Learned = {}
+        for label, found in profile.quantiles(labels, self.lower, self.upper).items():
+            if found and found[0] < found[1]:
+                learned[label] = (found[0], found[1])
+            else:
+                learned[label] = "no spread (both quantiles are equal)" if found else _NO_VALUES
+        return learned

@@ -1,0 +1,1 @@
+"""Rules that make a raw table usable."""

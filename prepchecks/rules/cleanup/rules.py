@@ -1,0 +1,210 @@
+"""Rules for raw tables: placeholders, unlabelled and sparse rows, and unwanted columns."""
+
+import fnmatch
+import re
+from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+from prepchecks.actions import BlankNumbers, BlankText, DropSparseRows, DropUnlabelled
+from prepchecks.engines.base import Kind
+from prepchecks.labels import Label, counted, show
+from prepchecks.profile import Profile
+from prepchecks.rules.base import Rule, Scope, Stage, as_labels
+from prepchecks.rules.findings import Finding
+from prepchecks.stats.text import PLACEHOLDERS, TEXTUAL, FindPlaceholders, numbers_among, spelt
+from prepchecks.wording import percent
+
+
+@dataclass(frozen=True)
+class NoPlaceholders(Rule):
+    """Fail a column in which text such as `?` stands for missing; the fix blanks those cells.
+
+    If every other value then reads as a number with nothing lost, the column becomes numeric.
+    The target is cleaned too.
+
+    Attributes:
+        values: The placeholders, in place of the default ones. Outer spaces and case are ignored.
+            A number, such as `-999` or `"-999"`, matches in numeric columns too.
+
+    >>> import pandas as pd, prepchecks as prep
+    >>> table = pd.DataFrame({"pulse": ["66", "?", "88.5"], "zip": ["01234", "n/a", "90210"]})
+    >>> prep.fix(table, prep.build_schema(prep.no_placeholders())).data.dropna().to_dict("list")
+    {'pulse': [66.0, 88.5], 'zip': ['01234', '90210']}
+    """
+
+    name = "no_placeholders"
+    stage = Stage.CLEAN
+    actions = ("set_nan",)
+    cleans_target = idle_if_passed = True
+
+    values: Any = PLACEHOLDERS
+
+    def check_parameters(self) -> None:
+        texts = [spelt(value) for value in as_labels(self.values)]
+        if not texts or None in texts:
+            self.refuse(f"values must be one or more texts or numbers, got {self.values!r}")
+        self._set(values=tuple(dict.fromkeys(texts)))
+
+    @property
+    def placeholders(self) -> tuple[Any, ...]:
+        return tuple(self.values)
+
+    def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
+        values = tuple(self.values)
+        kinds = {label: profile.kind(label) for label in scope.columns}
+        numbers = bool(numbers_among(values))
+        read = [c for c, kind in kinds.items() if kind in TEXTUAL or (numbers and kind.numeric)]
+        found = profile.measure(read, FindPlaceholders(frozenset(values)))
+        for label, kind in kinds.items():
+            if label not in found and not kind.numeric:
+                yield self.skip(label, f"neither text nor numbers ({kind.value})")
+                continue
+            total = found[label].counts.total() if label in found else 0
+            if scope.brief and not total:
+                continue
+            # Floats would lose the digits of decimals.
+            dtype = "float64" if kind.numeric and kind is not Kind.DECIMAL else None
+            text = "no placeholders"
+            if total:
+                if kind in (Kind.TEXT, Kind.OTHER):
+                    dtype = found[label].dtype
+                listed = ", ".join(map(repr, sorted(found[label].counts)))
+                text = (
+                    f"{total:,} of {profile.n_rows:,} cells hold a placeholder ({listed}), limit 0"
+                )
+            # Clean columns get the repair too: new data can have placeholders anywhere.
+            repair = (BlankNumbers if numbers else BlankText)(label, values, dtype)
+            finding = self.verdict(label, total > 0, text, observed=total, limit=0, repair=repair)
+            if kind.numeric and finding.action:  # it is numeric already
+                finding.message = finding.message.replace(repair.remedy, "blanks them")
+            yield finding
+
+
+@dataclass(frozen=True)
+class LabelledRows(Rule):
+    """Fail if a row has no label; the fix drops those rows.
+
+    Attributes:
+        target: The label column; by default the schema's, or the column that the check is on.
+
+    >>> import pandas as pd, prepchecks as prep
+    >>> table = pd.DataFrame({"a": [1, 2, 3], "y": ["lived", None, "died"]})
+    >>> prep.fix(table, prep.build_schema(prep.labelled_rows(), target="y")).data["a"].tolist()
+    [1, 3]
+    """
+
+    name = "labelled_rows"
+    stage = Stage.CLEAN
+    turn = 1  # after placeholders, which may stand for missing labels
+    actions = ("drop_rows",)
+    cleans_target = whole_table = idle_if_passed = True
+
+    target: Label = None
+
+    def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
+        if self.target is None and not scope.attached:
+            self.give_up("no target is set; pass target= to the rule or to build_schema")
+        for label in scope.columns if self.target is None else [self.target]:
+            n_rows = profile.missing([label])[label]
+            text = f"{n_rows:,} of {profile.n_rows:,} rows have no label in {show(label)}, limit 0"
+            repair = DropUnlabelled(label)
+            yield self.verdict(
+                None, n_rows > 0, text, observed=n_rows, limit=0, repair=repair, n_rows=n_rows
+            )
+
+
+@dataclass(frozen=True)
+class MaxRowNanShare(Rule):
+    """Fail if a row's missing share over the features is above `limit`; the fix drops those rows.
+
+    >>> import pandas as pd, prepchecks as prep
+    >>> table = pd.DataFrame({"a": [1, None, None], "b": [1, 2, None]})
+    >>> len(prep.fix(table, prep.build_schema(prep.max_row_nan_share(0.5))).data)
+    2
+    """
+
+    name = "max_row_nan_share"
+    stage = Stage.ROW
+    actions = ("drop_rows",)
+    across_columns = idle_if_passed = True
+
+    limit: float
+
+    def check_parameters(self) -> None:
+        self.require_number("limit", 0, 1)
+
+    def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
+        repair = DropSparseRows(None, tuple(scope.features), self.limit)
+        n_rows = profile.rows_dropped_by(repair)
+        text = (
+            f"{n_rows:,} of {profile.n_rows:,} rows are missing over {percent(self.limit)} of "
+            f"{counted(len(scope.features), 'feature')}"
+        )
+        yield self.verdict(
+            None, n_rows > 0, text, observed=n_rows, limit=0, repair=repair, n_rows=n_rows
+        )
+
+
+_REGULAR = re.compile(r"^\^|\.[*+]|\\|\$$")
+
+
+@dataclass(frozen=True)
+class ForbiddenColumns(Rule):
+    """Fail a column that should not be there, such as personal data; the fix drops it.
+
+    Case and outer spaces are ignored, and a forbidden column need not be present.
+
+    Attributes:
+        names: Labels, or patterns with `*` and `?`, or compiled regular expressions.
+        patterns: Regular expressions, to be found anywhere in a label.
+
+    >>> import pandas as pd, prepchecks as prep
+    >>> table = pd.DataFrame({"Name": ["x"], "home_phone": ["1"], "age": [50]})
+    >>> list(prep.fix(table, prep.build_schema(prep.forbidden_columns(["name", "*phone"]))).data)
+    ['age']
+    """
+
+    name = "forbidden_columns"
+    turn = -1  # so that the reason given is this one
+
+    names: Any = None
+    _: KW_ONLY
+    patterns: Any = None
+
+    def check_parameters(self) -> None:
+        names, patterns = as_labels(self.names), as_labels(self.patterns)
+        patterns += tuple(name for name in names if isinstance(name, re.Pattern))
+        self._set(
+            names=tuple(name for name in names if not isinstance(name, re.Pattern)),
+            patterns=tuple(p.pattern if isinstance(p, re.Pattern) else p for p in patterns),
+        )
+        if not names and not patterns:
+            self.refuse("give the names or the patterns of the columns to forbid")
+        for pattern in self.patterns:
+            try:
+                re.compile(pattern)
+            except (re.error, TypeError) as error:
+                self.refuse(f"{pattern!r} is not a regular expression ({error}); * goes in names")
+
+    def _searches(self) -> list[tuple[Any, re.Pattern[str]]]:
+        searches = [(pattern, re.compile(pattern, re.IGNORECASE)) for pattern in self.patterns]
+        for name in self.names:
+            text = str(name).strip()
+            forms = [rf"\A{re.escape(text)}\Z", rf"\A{fnmatch.translate(text)}"]
+            # Taking a regular expression for a mere name would let personal data through.
+            for form in [*forms, text] if _REGULAR.search(text) else forms:
+                try:
+                    searches.append((name, re.compile(form, re.IGNORECASE)))
+                except re.error:
+                    continue
+        return searches
+
+    def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
+        searches = self._searches()
+        for label in scope.columns:
+            name = str(label).strip()
+            hits = [given for given, search in searches if search.search(name)]
+            if hits or not scope.brief:
+                text = f"forbidden, as it matches {hits[0]!r}" if hits else "not forbidden"
+                yield self.verdict(label, bool(hits), text, observed=int(bool(hits)), limit=0)

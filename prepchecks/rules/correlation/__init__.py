@@ -1,0 +1,1 @@
+"""Rules that find correlated columns."""

@@ -1,0 +1,201 @@
+"""The rule on correlated columns."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from prepchecks.engines.base import Array, Mask
+from prepchecks.labels import Label, counted, show
+from prepchecks.profile import Profile
+from prepchecks.rules.base import Rule, Scope, Stage, as_labels, not_numeric, sample_note
+from prepchecks.rules.findings import Finding
+from prepchecks.rules.relevance.rules import score_columns
+from prepchecks.rules.targets import labelled
+from prepchecks.stats.pairs import MAX_COLUMNS, PairSearch
+from prepchecks.stats.selection import keep_in_order, keep_most
+from prepchecks.wording import beside_limit
+
+_LEAST_OVERLAP = 3
+_PARTNERS_COMPARED = 8
+_UNDEFINED = "its correlations are undefined: on the shared rows, one of each pair does not vary"
+
+
+@dataclass(frozen=True)
+class MaxCorrelation(Rule):
+    """Fail enough columns that no pair of the rest has |r| above `limit`; the fix drops them.
+
+    Attributes:
+        limit: The highest |r|, below 1, over the rows that both columns have.
+        method: `"pearson"`, `"spearman"` or `"kendall"`.
+        min_overlap: A pair that shares fewer rows is not judged. At most half the table is asked.
+        prefer: Which to keep: `"most"` columns, the `"first"` in order, those most related to
+            the `"target"`, or a list of favourites.
+
+    >>> import pandas as pd, prepchecks as prep
+    >>> table = pd.DataFrame({"cm": [150, 160, 185, 170], "inch": [59, 63, 73, 67]})
+    >>> prep.fix(table, prep.build_schema(prep.max_correlation(0.9))).plan.dropped
+    {'inch': 'max_correlation'}
+    """
+
+    name = "max_correlation"
+    stage = Stage.CROSS
+    across_columns = True
+
+    limit: float = 0.9
+    method: str = "pearson"
+    min_overlap: int = 30
+    prefer: str | Iterable[Label] = "most"
+
+    def check_parameters(self) -> None:
+        self.require_number("limit", 0, 1)
+        if self.limit == 1:
+            self.refuse(
+                "limit must be below 1, as no |r| is above 1 and the rule could never fail; "
+                "to drop only exact linear copies, write 0.999999"
+            )
+        self.require_choice("method", ("pearson", "spearman", "kendall"))
+        self.require_number("min_overlap", 1, whole=True)
+        if isinstance(self.prefer, str) or not isinstance(self.prefer, Iterable):
+            if self.prefer not in ("most", "first", "target"):
+                self.refuse(
+                    f"prefer must be 'most', 'first', 'target' or a list, got {self.prefer!r}"
+                )
+        else:
+            self._set(prefer=as_labels(self.prefer) or "most")
+
+    @property
+    def _favourites(self) -> tuple[Label, ...]:
+        return () if isinstance(self.prefer, str) else tuple(self.prefer)
+
+    @property
+    def needs_target(self) -> bool:
+        return self.prefer == "target"
+
+    def mentioned(self) -> tuple[Label, ...]:
+        return (*super().mentioned(), *self._favourites)
+
+    def without(self, dropped: Collection[Label]) -> Rule | None:
+        rule = super().without(dropped)
+        if not isinstance(rule, MaxCorrelation) or not self._favourites:
+            return rule
+        return replace(rule, prefer=[label for label in self._favourites if label not in dropped])
+
+    def renamed(self, names: Mapping[Label, Label]) -> Rule:
+        prefer = [names.get(label, label) for label in self._favourites] or self.prefer
+        return Rule.renamed(replace(self, prefer=prefer), names)
+
+    def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
+        judged = set(scope.columns)
+        in_turn = sorted(scope.features, key=lambda label: label not in judged)
+        numeric = [label for label in in_turn if profile.kind(label).numeric]
+        self.require_at_most(numeric, MAX_COLUMNS)
+        moments = profile.moments(numeric)
+        labels = [label for label in numeric if moments[label].norm]
+        focus = len(judged.intersection(labels))
+        found = (
+            {f.column: f for f in self._judge_varying(profile, scope, labels, focus)}
+            if focus
+            else {}
+        )
+        for label in scope.columns:
+            if label in found:
+                yield found[label]
+            elif label in moments:
+                if moments[label].norm:  # passed, and left out for brevity
+                    continue
+                yield self.skip(label, "its values do not vary, so its correlation is undefined")
+            else:
+                yield self.skip(label, not_numeric(profile.kind(label)))
+        if None in found:
+            yield found[None]
+
+    def _judge_varying(
+        self, profile: Profile, scope: Scope, labels: list[Label], focus: int
+    ) -> Iterable[Finding]:
+        overlap = max(_LEAST_OVERLAP, min(self.min_overlap, profile.n_rows // 2))
+        search = profile.pairs(labels, focus, self.method, self.limit, overlap)
+        place = {label: at for at, label in enumerate(search.labels)}
+        places = np.array([place[label] for label in labels])
+        conflicts, left_out = search.conflicts(places), search.left_out(places).tolist()
+        unmeasured = search.unmeasured(places).tolist()
+        kept = self._keep(profile, labels, focus, conflicts)
+        partners = _partners(search, places, conflicts, kept)
+        note, extra = sample_note(search.sampled_rows)
+        method = "" if self.method == "pearson" else f"{self.method.title()} "
+        clear = f"no {method}|r| above {self.limit:g} with a kept column{note}"
+        too_few = f"fewer than {overlap} rows"
+        for at, label in enumerate(labels[:focus]):
+            extra["pairs_left_out"] = left_out[at]
+            if at in partners:
+                partner, r = labels[partners[at][0]], partners[at][1]
+                strength, limit = beside_limit(abs(r), self.limit)
+                text = f"{method}r = {'-' * (r < 0)}{strength} with {show(partner)}{note}"
+                text += f", limit {limit}"
+                yield self.verdict(
+                    label,
+                    True,
+                    text,
+                    observed=abs(r),
+                    limit=self.limit,
+                    partner=partner,
+                    r=r,
+                    **extra,
+                )
+            elif len(labels) == 1:
+                yield self.skip(label, "there is no other numeric column that varies", **extra)
+            elif left_out[at] == len(labels) - 1:
+                yield self.skip(label, f"it shares {too_few} with every other column", **extra)
+            elif unmeasured[at] == len(labels) - 1:
+                yield self.skip(label, _UNDEFINED, **extra)
+            elif not scope.brief:
+                yield self.verdict(label, False, clear, limit=self.limit, **extra)
+        if pairs := sum(left_out) // 2:
+            reason = f"{counted(pairs, 'pair')} of columns with {too_few} in common"
+            yield self.skip(None, reason, pairs_left_out=pairs)
+
+    def _keep(self, profile: Profile, labels: list[Label], focus: int, conflicts: Mask) -> Mask:
+        """The columns to keep. Those past `focus` are only compared with, and always stay."""
+        if not conflicts.any():
+            return np.ones(len(labels), dtype=bool)
+        kept = np.arange(len(labels)) >= focus
+        free = ~kept & ~conflicts[focus:].any(axis=0)
+        if self.prefer == "first":
+            return kept | keep_in_order(conflicts, range(focus), free)
+        place = {label: at for at, label in enumerate(labels)}
+        preferred = self._favourites
+        if self.prefer == "target":
+            rivals = (free & conflicts.any(axis=1)).nonzero()[0]
+            preferred = self._by_relevance(profile, [labels[at] for at in rivals])
+        favourites = keep_in_order(conflicts, [place[c] for c in preferred if c in place], free)
+        free &= ~favourites & ~conflicts[favourites].any(axis=0)
+        gaps = np.array(list(profile.missing(labels).values()))
+        # The orders that other tools go by, so that we never keep fewer than they do.
+        orders = (range(len(labels)), sorted(range(len(labels)), key=lambda at: str(labels[at])))
+        return kept | favourites | keep_most(conflicts, free, gaps, orders)
+
+    def _by_relevance(self, profile: Profile, labels: list[Label]) -> tuple[Label, ...]:
+        """By ANOVA, whose noise near-copies share, so that it tells them apart."""
+        data = labelled(self, profile, labels)
+        if isinstance(data, str):
+            return ()
+        found = score_columns(data, labels, "anova").items()
+        scores = {label: score.value for label, score in found if not isinstance(score, str)}
+        return tuple(sorted(labels, key=lambda label: -scores.get(label, 0.0)))
+
+
+def _partners(
+    search: PairSearch, places: Array, conflicts: Mask, kept: Mask
+) -> dict[int, tuple[int, float]]:
+    """For each dropped column, the most correlated of its first few kept conflicts, and their r."""
+    pairs = [
+        (at, other)
+        for at in (~kept).nonzero()[0].tolist()
+        for other in (conflicts[at] & kept).nonzero()[0][:_PARTNERS_COMPARED].tolist()
+    ]
+    values = search.correlations([(int(places[a]), int(places[b])) for a, b in pairs])
+    partners: dict[int, tuple[int, float]] = {}
+    for (at, other), r in zip(pairs, values, strict=True):
+        if at not in partners or abs(r) > abs(partners[at][1]):
+            partners[at] = (other, r)
+    return partners

@@ -1,0 +1,219 @@
+"""Rules on how much of a column is missing, and in which classes."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from prepchecks.engines.base import Array
+from prepchecks.labels import Label, counted, show
+from prepchecks.profile import Profile
+from prepchecks.rules.base import Rule, Scope
+from prepchecks.rules.findings import Finding
+from prepchecks.rules.targets import TargetRule, read_target
+from prepchecks.stats.classes import Classes
+from prepchecks.stats.significance import class_p_values, holm, most_uneven_class
+from prepchecks.wording import beside_limit, percent
+
+_CHANCE = 0.05
+
+
+def _missing(share: str, gaps: int, n_rows: int) -> str:
+    return f"{share} missing ({gaps:,} of {n_rows:,})"
+
+
+def _ratio(value: float, extra: int) -> str:
+    return f"{value:.{3 + extra}g}"
+
+
+def rate_elsewhere(gaps: Sequence[int], sizes: Sequence[int], at: int) -> float:
+    """The missing rate of all the classes but one."""
+    return (sum(gaps) - gaps[at]) / (sum(sizes) - sizes[at])
+
+
+@dataclass(frozen=True)
+class MaxNanShare(Rule):
+    """Fail a column whose missing share is above `limit`; the fix drops it.
+
+    >>> import pandas as pd, prepchecks as prep
+    >>> table = pd.DataFrame({"a": [1, None, None, None], "b": [1, 2, 3, None]})
+    >>> prep.fix(table, prep.build_schema(prep.max_nan_share(0.35))).plan.dropped
+    {'a': 'max_nan_share'}
+    """
+
+    name = "max_nan_share"
+
+    limit: float = 0.35
+
+    def check_parameters(self) -> None:
+        self.require_number("limit", 0, 1)
+
+    def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
+        n_rows = profile.n_rows
+        for label, gaps in profile.missing(scope.columns).items():
+            # One correctly rounded division: a share that equals the limit compares equal to it.
+            share = gaps / n_rows
+            if scope.brief and share <= self.limit:
+                continue
+            measured, limit = beside_limit(share, self.limit, percent)
+            text = f"{_missing(measured, gaps, n_rows)}, limit {limit}"
+            yield self.verdict(
+                label, share > self.limit, text, observed=share, limit=self.limit, n_missing=gaps
+            )
+
+
+@dataclass(frozen=True)
+class NanClassBalance(TargetRule):
+    """Fail a column whose gaps are spread unevenly over the target's classes; the fix drops it.
+
+    Attributes:
+        target: The class column; by default the schema's.
+        lower: The lowest ratio of two classes' missing rates, the larger class first.
+        upper: The highest such ratio.
+        min_share: Columns with at most this share missing pass.
+        alpha: If given, a failure must also be significant at this level after Holm's correction.
+        min_gap: A failure's highest and lowest rates must differ by at least this much.
+        optional: With no target or a continuous one, skip the rule instead of raising.
+
+    >>> import pandas as pd, prepchecks as prep
+    >>> table = pd.DataFrame({"a": [None, None, 3, 4], "b": [None, 2, None, 4], "y": [0, 0, 1, 1]})
+    >>> prep.fix(table, prep.build_schema(prep.nan_class_balance(), target="y")).plan.dropped
+    {'a': 'nan_class_balance'}
+    """
+
+    name = "nan_class_balance"
+
+    target: Label = None
+    lower: float = 0.7
+    upper: float = 1.3
+    min_share: float = 0.15
+    alpha: float | None = None
+    min_gap: float = 0
+
+    def check_parameters(self) -> None:
+        self.require_number("lower", 0, 1)
+        self.require_number("upper", 1)
+        self.require_number("min_share", 0, 1)
+        self.require_number("alpha", 0, 1, above=True, optional=True)
+        self.require_number("min_gap", 0, 1)
+
+    def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
+        classes = read_target(self, profile, numbers=False)
+        if isinstance(classes, str):
+            yield from self.skip_all(scope, classes)
+            return
+        gaps, sizes = profile.class_gaps(scope.columns, self.target, classes), classes.sizes
+        missing = list(profile.missing(scope.columns).values())
+        tested = np.array(missing) / profile.n_rows > self.min_share
+        pairs = self._worst_pairs(gaps, sizes)
+        suspect = tested & ((pairs[0] < self.lower) | (pairs[0] > self.upper))
+        if scope.brief and not suspect.any():
+            return
+        p_values = class_p_values(gaps, np.array(sizes))
+        significant = p_values <= (self.alpha or _CHANCE)
+        if not scope.attached:
+            significant[tested] = holm(p_values[tested], self.alpha or _CHANCE)
+        names = [
+            name if type(name) in (str, int, float, bool) else str(name) for name in classes.labels
+        ]
+        shared = {
+            "class_sizes": dict(zip(names, sizes, strict=True)),
+            "n_unlabelled": profile.n_rows - sum(sizes),
+        }
+        worst = zip(*(array.tolist() for array in pairs), strict=True)
+        for at, (counts, pair) in enumerate(zip(gaps.tolist(), worst, strict=True)):
+            if scope.brief and not suspect[at]:
+                continue
+            evidence: dict[str, Any] = {
+                "p_value": float(p_values[at]),
+                "class_gaps": dict(zip(names, counts, strict=True)),
+                **shared,
+            }
+            share, floor = beside_limit(missing[at] / profile.n_rows, self.min_share, percent)
+            text, failed = _missing(share, missing[at], profile.n_rows), False
+            if tested[at]:
+                failed, caveat = self._weigh(pair, significant[at])
+                cause = self._cause(counts, sizes) if failed and significant[at] else None
+                if cause is not None:
+                    evidence["uneven_class"] = names[cause]
+                text += f": {self._rates(pair, cause, counts, classes, p_values[at])}{caveat}"
+            else:
+                text += f", too little to judge (up to {floor} passes)"
+            if shared["n_unlabelled"]:
+                text += f"; {counted(profile.n_rows - sum(sizes), 'unlabelled row')} left out"
+            limit = self._limit(pair[0])
+            yield self.verdict(
+                scope.columns[at], failed, text, observed=pair[0], limit=limit, **evidence
+            )
+
+    def _worst_pairs(self, gaps: Array, sizes: tuple[int, ...]) -> tuple[Array, ...]:
+        """For each column: the ratio furthest out of the band, its classes, and the rate gap."""
+        size, columns = np.array(sizes, dtype=float), np.arange(len(gaps))
+        rates = gaps / size
+        ratio, excess = np.ones(len(gaps)), np.full(len(gaps), -np.inf)
+        first, second, highest, lowest = np.zeros((4, len(gaps)), dtype=np.intp)
+        for later in range(1, len(sizes)):
+            for earlier in (highest, lowest):  # only the extremes so far can give the worst ratio
+                above, below = gaps[columns, earlier] * size[later], gaps[:, later] * size[earlier]
+                with np.errstate(all="ignore"):
+                    candidate = np.where(above == below, 1.0, above / below)
+                    out = np.fmax(candidate / self.upper, np.divide(self.lower, candidate))
+                out += (candidate < self.lower) | (candidate > self.upper)
+                worse = out > excess
+                ratio[worse], excess[worse] = candidate[worse], out[worse]
+                first[worse], second[worse] = earlier[worse], later
+            highest[rates[:, later] > rates[columns, highest]] = later
+            lowest[rates[:, later] < rates[columns, lowest]] = later
+        apart = gaps[columns, highest] * size[lowest] - gaps[columns, lowest] * size[highest]
+        return ratio, first, second, apart / (size[highest] * size[lowest])
+
+    def _limit(self, ratio: float) -> float:
+        return self.lower if ratio < 1 else self.upper
+
+    def _weigh(self, pair: tuple[Any, ...], significant: bool) -> tuple[bool, str]:
+        """The verdict, and the words for whatever qualifies it."""
+        ratio, *_, gap = pair
+        if self.lower <= ratio <= self.upper:
+            return False, ""
+        if gap < self.min_gap:
+            return False, f", but the rates are under {self.min_gap * 100:g} points apart"
+        if significant:
+            return True, ""
+        if self.alpha is None:
+            return True, ", which could be chance (alpha=0.05 would keep it)"
+        return False, ", but that could be chance"
+
+    def _cause(self, counts: list[int], sizes: tuple[int, ...]) -> int | None:
+        """Among three or more classes, the one that makes a failure significant.
+
+        The worst ratio often belongs to a tiny class with no gap, which shows nothing.
+        """
+        if len(sizes) == 2:
+            return None
+        at = most_uneven_class(np.array(counts), np.array(sizes))
+        rate, others = counts[at] / sizes[at], rate_elsewhere(counts, sizes, at)
+        within_band = self.lower * others <= rate <= self.upper * others
+        return None if within_band and self.alpha is None else at  # the band alone decided
+
+    def _rates(
+        self,
+        pair: tuple[Any, ...],
+        cause: int | None,
+        counts: list[int],
+        classes: Classes,
+        p: float,
+    ) -> str:
+        """The rates of the class that caused the failure and the rest, or of the worst pair."""
+        ratio, first, second, _ = pair
+
+        def rate(at: int) -> str:
+            return f"{percent(counts[at] / classes.sizes[at])} of class {show(classes.labels[at])}"
+
+        measured, _ = beside_limit(ratio, self._limit(ratio), _ratio)
+        band = f"ratio {measured}, limits {self.lower:g} to {self.upper:g}"
+        chance = "p < 1e-300" if p < 1e-300 else f"p = {p:.2g}"
+        if cause is None:
+            return f"{rate(first)}, {rate(second)}, {band} ({chance})"
+        others = percent(rate_elsewhere(counts, classes.sizes, cause))
+        return f"{rate(cause)}, {others} of the other classes ({chance}), worst {band}"

@@ -1,0 +1,1 @@
+"""Rules that rank columns against the target."""

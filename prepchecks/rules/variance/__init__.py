@@ -1,0 +1,1 @@
+"""Rules that find columns that hardly vary."""

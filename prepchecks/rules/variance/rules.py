@@ -1,0 +1,113 @@
+"""Rules on columns that hardly vary."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from prepchecks.engines.base import Kind
+from prepchecks.labels import Label
+from prepchecks.profile import Profile
+from prepchecks.rules.base import UNCOUNTABLE, Rule, Scope
+from prepchecks.rules.findings import Finding
+from prepchecks.stats.counts import Frequencies
+from prepchecks.wording import beside_limit, percent
+
+
+def _frequencies(
+    profile: Profile, scope: Scope, most: int, count_nan: bool
+) -> Iterator[tuple[Label, Frequencies | None]]:
+    """Each column's frequencies, or `None` if its values cannot be counted."""
+    countable = [label for label in scope.columns if profile.kind(label) is not Kind.NESTED]
+    found = profile.frequencies(countable, most)
+    gaps = profile.missing(countable) if count_nan else {}
+    for label in scope.columns:
+        counts = found.get(label)
+        if counts and gaps.get(label):
+            top, second, _ = sorted((counts.top, counts.second, gaps[label]), reverse=True)
+            counts = Frequencies(counts.distinct + 1, top, second, counts.exact)
+        yield label, counts
+
+
+@dataclass(frozen=True)
+class NotConstant(Rule):
+    """Fail a column with one value, missing counted as a value; the fix drops it.
+
+    >>> import pandas as pd, prepchecks as prep
+    >>> table = pd.DataFrame({"a": [7, 7, 7], "b": [7, 7, None]})
+    >>> prep.fix(table, prep.build_schema(prep.not_constant())).plan.dropped
+    {'a': 'not_constant'}
+    """
+
+    name = "not_constant"
+
+    def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
+        gaps = profile.missing(scope.columns)
+        for label, counts in _frequencies(profile, scope, 1, count_nan=True):
+            if counts is None:
+                yield self.skip(label, UNCOUNTABLE)
+            elif counts.distinct > 1:
+                if not scope.brief:
+                    yield self.verdict(label, False, "has more than one value", limit=2)
+            else:
+                state = "are missing" if gaps[label] else "hold one value"
+                text = f"all {profile.n_rows:,} rows {state}, at least 2 values are needed"
+                yield self.verdict(label, True, text, observed=1, limit=2)
+
+
+@dataclass(frozen=True)
+class NearZeroVariance(Rule):
+    """Fail a column that one value dominates, as caret's `nearZeroVar` does; the fix drops it.
+
+    Attributes:
+        freq_cut: The highest ratio of the commonest value's count to the next one's.
+        unique_cut: A column with more distinct values than this percentage of its rows passes.
+        count_nan: Count missing as a value.
+
+    >>> import pandas as pd, prepchecks as prep
+    >>> table = pd.DataFrame({"a": [0] * 99 + [1], "b": [0, 1] * 50})
+    >>> prep.fix(table, prep.build_schema(prep.near_zero_variance())).plan.dropped
+    {'a': 'near_zero_variance'}
+    """
+
+    name = "near_zero_variance"
+
+    freq_cut: float = 19
+    unique_cut: float = 10
+    count_nan: bool = False
+
+    def check_parameters(self) -> None:
+        self.require_number("freq_cut", 1)
+        self.require_number("unique_cut", 0, 100)
+        self.require_flag("count_nan")
+
+    def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
+        n_rows, limit = profile.n_rows, self.freq_cut
+        most = math.floor(self.unique_cut * n_rows / 100) + 1
+        varied = f"over {self.unique_cut:g}% of its rows are distinct values"
+        for label, counts in _frequencies(profile, scope, most, self.count_nan):
+            if counts is None:
+                yield self.skip(label, UNCOUNTABLE)
+            elif counts.distinct <= 1:
+                text = f"has {'only one value' if counts.distinct else 'no values'}"
+                yield self.verdict(
+                    label, True, text, observed=math.inf, limit=limit, n_distinct=counts.distinct
+                )
+            elif 100 * counts.distinct / n_rows > self.unique_cut:
+                if not scope.brief:
+                    yield self.verdict(label, False, varied, limit=limit)
+            else:
+                ratio = counts.top / counts.second
+                measured, allowed = beside_limit(ratio, limit)
+                text = (
+                    f"the commonest value is {measured} times as frequent as the next "
+                    f"({counts.top:,} to {counts.second:,}), limit {allowed}, with "
+                    f"{counts.distinct:,} distinct values ({percent(counts.distinct / n_rows)})"
+                )
+                yield self.verdict(
+                    label,
+                    ratio > limit,
+                    text,
+                    observed=ratio,
+                    limit=limit,
+                    n_distinct=counts.distinct,
+                )

@@ -1,0 +1,62 @@
+"""The built-in rules as Pandera checks. The package exports each by its name here."""
+
+from prepchecks.bridge.checks import register
+from prepchecks.rules.bounds.fixed import WithinBounds
+from prepchecks.rules.bounds.learned import IqrBounds, MadBounds, PercentileBounds, StdBounds
+from prepchecks.rules.cleanup.rules import (
+    ForbiddenColumns,
+    LabelledRows,
+    MaxRowNanShare,
+    NoPlaceholders,
+)
+from prepchecks.rules.correlation.rules import MaxCorrelation
+from prepchecks.rules.leakage.rules import NoTargetLeakage
+from prepchecks.rules.missing.rules import MaxNanShare, NanClassBalance
+from prepchecks.rules.multivariate.rules import NoMultivariateOutliers
+from prepchecks.rules.redundancy.rules import NoDuplicateColumns, NoLinearCombinations
+from prepchecks.rules.relevance.rules import MinRelevance, TopFeatures
+from prepchecks.rules.variance.rules import NearZeroVariance, NotConstant
+
+__all__ = [
+    "forbidden_columns",
+    "iqr_bounds",
+    "labelled_rows",
+    "mad_bounds",
+    "max_correlation",
+    "max_nan_share",
+    "max_row_nan_share",
+    "min_relevance",
+    "nan_class_balance",
+    "near_zero_variance",
+    "no_duplicate_columns",
+    "no_linear_combinations",
+    "no_multivariate_outliers",
+    "no_placeholders",
+    "no_target_leakage",
+    "not_constant",
+    "percentile_bounds",
+    "std_bounds",
+    "top_features",
+    "within_bounds",
+]
+
+max_nan_share = register(MaxNanShare)
+nan_class_balance = register(NanClassBalance)
+not_constant = register(NotConstant)
+near_zero_variance = register(NearZeroVariance)
+iqr_bounds = register(IqrBounds)
+std_bounds = register(StdBounds)
+percentile_bounds = register(PercentileBounds)
+mad_bounds = register(MadBounds)
+within_bounds = register(WithinBounds)
+max_correlation = register(MaxCorrelation)
+no_placeholders = register(NoPlaceholders)
+labelled_rows = register(LabelledRows)
+max_row_nan_share = register(MaxRowNanShare)
+forbidden_columns = register(ForbiddenColumns)
+no_duplicate_columns = register(NoDuplicateColumns)
+no_linear_combinations = register(NoLinearCombinations)
+no_multivariate_outliers = register(NoMultivariateOutliers)
+top_features = register(TopFeatures)
+min_relevance = register(MinRelevance)
+no_target_leakage = register(NoTargetLeakage)

@@ -1,0 +1,41 @@
+"""Numbers in words, for messages and pages."""
+
+from collections.abc import Callable
+
+_MOST_EXTRA_DIGITS = 14
+
+
+def percent(share: float, extra: int = 0) -> str:
+    """A share as a percentage of three significant digits and `extra` more.
+
+    It is never rounded to 0% or 100%.
+    """
+    text = f"{share * 100:.{3 + extra}g}%"
+    if text == "100%" and share < 1:
+        return f">99.9{'9' * extra}%"
+    return "<0.01%" if 0 < share < 1e-4 and not extra else text
+
+
+def figure(value: float, extra: int = 0) -> str:
+    """A score or a ratio, in four significant digits and `extra` more."""
+    return f"{value:.{4 + extra}g}"
+
+
+def beside_limit(
+    measured: float, limit: float, words: Callable[[float, int], str] = figure
+) -> tuple[str, str]:
+    """A measured value and its limit in `words`, with as many digits as it takes to differ.
+
+    >>> beside_limit(1051 / 3000, 0.35, percent), beside_limit(0.97531, 0.9)
+    (('35.03%', '35%'), ('0.9753', '0.9'))
+    """
+    for extra in range(_MOST_EXTRA_DIGITS):
+        texts = words(measured, extra), words(limit, extra)
+        if texts[0] != texts[1] or measured == limit:
+            break
+    return texts
+
+
+def number(value: float) -> str:
+    """A measured value for a message."""
+    return str(value) if isinstance(value, int) else f"{value:.6g}"
