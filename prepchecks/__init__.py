@@ -9,8 +9,8 @@ from types import ModuleType
 
 from prepchecks.actions import Action, Blank, Cap, CellAction, DropColumn, DropRows, RowAction
 from prepchecks.auditing import audit
-from prepchecks.bridge.checks import register
 from prepchecks.bridge.model_fields import allow_options_in_fields
+from prepchecks.bridge.registration import register
 from prepchecks.errors import PrepchecksError, SkippedColumnWarning
 from prepchecks.fixer import FixResult, Plan, fix
 from prepchecks.profile import Profile

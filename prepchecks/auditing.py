@@ -3,7 +3,7 @@
 from typing import Any
 
 from prepchecks.bridge.layout import Layout
-from prepchecks.bridge.native_checks import own_findings
+from prepchecks.bridge.native_checks import native_findings
 from prepchecks.bridge.preparation import read, read_index
 from prepchecks.engines import open_table
 from prepchecks.report.report import Report
@@ -24,7 +24,7 @@ def audit(data: Any, schema: Any) -> Report:
     """
     layout = Layout(schema)
     reading = read(data, layout)
-    findings = own_findings(layout, reading.source if reading.data is data else open_table(data))
+    findings = native_findings(layout, reading.source if reading.data is data else open_table(data))
     for part in (reading, *(index for _, index in read_index(reading.data, layout))):
         for placed, _ in part.placed:
             findings += placed.judge(part.profile)

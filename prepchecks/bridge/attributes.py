@@ -18,7 +18,7 @@ CHECKED_BY_PANDERA = frozenset(
         *("report_duplicates", "drop_invalid_rows", "on_missing", "on_missing_columns"),
     }
 )
-"""Attributes that give a verdict, which Pandera reaches itself; see `own.py`."""
+"""Attributes that give a verdict, which Pandera reaches itself; see `native_checks.py`."""
 
 REPLAYED = frozenset(
     {
@@ -26,7 +26,7 @@ REPLAYED = frozenset(
         *("parsers", "parser_source", "columns", "index", "indexes", "regex", "name"),
     }
 )
-"""Attributes that change the frame or say where; see `reading.py` and `frame_edits.py`."""
+"""Attributes that change the frame or say where; see `preparation.py` and `frame_edits.py`."""
 
 DESCRIPTIVE = frozenset({"title", "description", "metadata"})
 

@@ -15,7 +15,8 @@ lazy import pandera.polars as pandera_polars
 lazy import polars as pl
 
 from prepchecks.bridge.attributes import index_levels, refuse_unknown_parts
-from prepchecks.bridge.checks import RuleCheck, is_switched_off
+from prepchecks.bridge.checks import RuleCheck
+from prepchecks.bridge.registration import is_switched_off
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label, as_label
 from prepchecks.rules.base import Rule, as_labels
@@ -172,30 +173,32 @@ class Layout:
                     yield key, index, check
 
     @cached_property
-    def own(self) -> Any:
+    def native(self) -> Any:
         """The schema without our checks, or `None` if that leaves nothing to check."""
-        own = map_checks(self.schema, lambda _, check: check if _is_panderas(check) else None)
+        native = map_checks(self.schema, lambda _, check: check if _is_panderas(check) else None)
         if self.index is not None:
-            own.index = _index_without_rules(own.index)
+            native.index = _index_without_rules(native.index)
         if self.series:
-            return own
-        if own.strict == "filter":
+            return native
+        if native.strict == "filter":
             # Pandera would remove an undeclared target.
             declared = {
                 c
-                for key, column in own.columns.items()
+                for key, column in native.columns.items()
                 for c in matches(key, column, self.protected)
             }
             undeclared = [label for label in self.protected if label not in declared]
-            if undeclared and own.ordered:
+            if undeclared and native.ordered:
                 raise PrepchecksError(
                     f'strict="filter" would remove {undeclared[0]!r}, and with ordered=True we '
                     "cannot tell where it belongs; declare it among the columns"
                 )
-            column: Any = pandera_polars.Column if for_polars(own) else Column
-            own.columns |= {c: column(name=c, nullable=True, required=False) for c in undeclared}
-        parts = (own.columns, own.checks, own.parsers, own.strict, own.unique)
-        return own if any(parts) or own.index is not None or own.dtype is not None else None
+            column: Any = pandera_polars.Column if for_polars(native) else Column
+            native.columns |= {c: column(name=c, nullable=True, required=False) for c in undeclared}
+        parts = (native.columns, native.checks, native.parsers, native.strict, native.unique)
+        return (
+            native if any(parts) or native.index is not None or native.dtype is not None else None
+        )
 
     def place(self, labels: Collection[Label]) -> list[tuple[Placed, list[Site]]]:
         """Our rules for a table with these columns, in the order in which Pandera runs them.

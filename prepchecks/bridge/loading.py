@@ -8,10 +8,10 @@ from pandera.pandas import DataFrameSchema, Index, MultiIndex
 lazy from pandera.io import pandas_io, polars_io
 
 from prepchecks.bridge.check_entries import check_entries, refuse_unknown, settings
-from prepchecks.bridge.checks import RULES
 from prepchecks.bridge.dtypes import rebuild
 from prepchecks.bridge.edits_file import from_plain
 from prepchecks.bridge.layout import Layout
+from prepchecks.bridge.registration import RULES
 from prepchecks.json_values import decode
 from prepchecks.labels import as_label
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from pandera.api.dataframe import model_components
 
-from prepchecks.bridge.checks import RULES, FieldOptions
+from prepchecks.bridge.registration import RULES, FieldOptions
 
 _panderas_dispatch: Any = model_components._check_dispatch
 

@@ -15,6 +15,7 @@ from pandera.errors import SchemaError, SchemaErrorReason, SchemaErrors
 from pandera.pandas import DataFrameSchema
 
 from prepchecks.bridge.attributes import components
+from prepchecks.bridge.errors import schema_error
 from prepchecks.bridge.layout import Layout, clone, for_polars, map_checks, pandera_class
 from prepchecks.engines import engine_of, open_table
 from prepchecks.engines.base import Array, Part, Table
@@ -65,13 +66,13 @@ def _transformed(schema: Any, depth: ValidationDepth, part: Part) -> Any:
 
 def _strict(layout: Layout) -> Any:
     """The schema's own part, set to report invalid rows where it would drop them by label."""
-    own = clone(layout.own, drop_invalid_rows=False)
+    own = clone(layout.native, drop_invalid_rows=False)
     if not layout.series:
         own.columns = {key: clone(c, drop_invalid_rows=False) for key, c in own.columns.items()}
     return own
 
 
-def own_findings(
+def native_findings(
     layout: Layout,
     table: Table,
     *,
@@ -88,9 +89,9 @@ def own_findings(
         depth: Which kinds of check to run.
         rows: The positions of the only rows to check. All are still converted.
     """
-    if layout.own is None:
+    if layout.native is None:
         return []
-    parts = (*components(layout.own), layout.own.index)
+    parts = (*components(layout.native), layout.native.index)
     if table.partitioned and any(getattr(part, "unique", None) for part in parts):
         raise PrepchecksError(
             "Pandera judges unique= one partition at a time, so it would miss duplicates; "
@@ -100,17 +101,17 @@ def own_findings(
     def collected(_: Any, check: Any) -> Any:
         return clone(check, raise_warning=False, **{_WARNS: True}) if check.raise_warning else check
 
-    schema = map_checks(_strict(layout) if strict else layout.own, collected)
+    schema = map_checks(_strict(layout) if strict else layout.native, collected)
     found = table.reduce(partial(_run, schema, depth, rows), _merge)
     return [_finished(finding) for finding in found.values()]
 
 
-def own_errors(layout: Layout, data: Any) -> list[SchemaError]:
+def native_errors(layout: Layout, data: Any) -> list[SchemaError]:
     """Pandera's errors on the data, with no row dropped."""
-    if layout.own is None:
+    if layout.native is None:
         return []
     if engine_of(data) != "pandas":
-        return as_errors(own_findings(layout, open_table(data)))
+        return as_errors(native_findings(layout, open_table(data)))
     try:
         run_pandera(_strict(layout), data)
     except SchemaErrors as errors:
@@ -121,16 +122,7 @@ def own_errors(layout: Layout, data: Any) -> list[SchemaError]:
 def as_errors(findings: list[Finding]) -> list[SchemaError]:
     """Errors again, for failures that were found on another engine or in another process."""
     return [
-        SchemaError(
-            DataFrameSchema(),
-            None,
-            str(found),
-            failure_cases=pd.DataFrame(
-                [{"column": found.column, "failure_case": str(found), "index": None}]
-            ),
-            check=found.rule,
-            reason_code=SchemaErrorReason.DATAFRAME_CHECK,
-        )
+        schema_error([found], DataFrameSchema(), None, found.rule)
         for found in findings
         if found.status == "failed"
     ]

@@ -7,11 +7,11 @@ lazy from pandera.io import pandas_io, polars_io
 
 from prepchecks.bridge.attributes import index_levels
 from prepchecks.bridge.check_entries import check_entries, settings
-from prepchecks.bridge.checks import RULES
 from prepchecks.bridge.dtypes import describe
 from prepchecks.bridge.edits_file import code_in, to_plain
 from prepchecks.bridge.frame_edits import has_parsers
 from prepchecks.bridge.layout import clone, for_polars
+from prepchecks.bridge.registration import RULES
 from prepchecks.errors import PrepchecksError
 from prepchecks.json_values import encode
 from prepchecks.labels import show

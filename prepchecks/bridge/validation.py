@@ -1,4 +1,4 @@
-"""`validate` for our builders' schemas: Pandera runs its own part, the rules share a profile."""
+"""`validate` for our builders' schemas: Pandera runs its native part, the rules share a profile."""
 
 import copy
 from collections.abc import Sequence
@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from pandera.config import ValidationDepth, get_config_context
-from pandera.errors import SchemaError, SchemaErrorReason, SchemaErrors
-from pandera.pandas import DataFrameSchema
+from pandera.errors import SchemaError, SchemaErrors
 
 from prepchecks.bridge.attributes import components
+from prepchecks.bridge.errors import combined, schema_error
 from prepchecks.bridge.frame_edits import FrameEdits
 from prepchecks.bridge.layout import FRAME, Layout, Site, clone, for_polars
 from prepchecks.bridge.native_checks import (
     FULL,
     as_errors,
     frame_for,
-    own_findings,
+    native_findings,
     transformed,
     validate_plainly,
 )
@@ -25,7 +25,7 @@ from prepchecks.bridge.preparation import check_container, read, read_index
 from prepchecks.engines import engine_of, open_table
 from prepchecks.engines.base import Array
 from prepchecks.errors import PrepchecksError
-from prepchecks.rules.findings import Finding, grouped
+from prepchecks.rules.findings import Finding
 from prepchecks.rules.judging import emit_warnings
 
 
@@ -40,22 +40,24 @@ def validate(schema: Any, data: Any, *, lazy: bool, inplace: bool, **subset: Any
     judging = layout.has_rules and depth is not ValidationDepth.SCHEMA_ONLY
     errors, result = _rule_errors(layout, data, lazy) if judging else [], None
     try:
-        if layout.own is None:
+        if layout.native is None:
             result = data if inplace else copy.copy(data)
         elif engine_of(data) == "dask":
-            result = _own_on_dask(layout, data, depth, **subset)
+            result = _native_on_dask(layout, data, depth, **subset)
         elif engine_of(data) == "pandas":
-            result = _own_in_memory(layout, data, lazy=lazy, inplace=inplace, **subset)
+            result = _native_in_memory(layout, data, lazy=lazy, inplace=inplace, **subset)
         else:
             part = open_table(data).gather([], None)
             given = frame_for(layout.schema, part)
-            result = part.source.as_given(_own_in_memory(layout, given, lazy=lazy, **subset), given)
-    except SchemaErrors as own:
+            result = part.source.as_given(
+                _native_in_memory(layout, given, lazy=lazy, **subset), given
+            )
+    except SchemaErrors as native:
         if for_polars(schema) and not errors:
             raise
-        errors = [*own.schema_errors, *errors]
+        errors = [*native.schema_errors, *errors]
     if errors:
-        raise collected(schema, errors, data) if lazy else errors[0]
+        raise combined(schema, errors, data) if lazy else errors[0]
     return result
 
 
@@ -73,22 +75,22 @@ def _rule_errors(layout: Layout, data: Any, lazy: bool) -> list[SchemaError]:
 
 
 def _drops_rows(layout: Layout) -> bool:
-    return any(part.drop_invalid_rows for part in components(layout.own))
+    return any(part.drop_invalid_rows for part in components(layout.native))
 
 
-def _own_in_memory(layout: Layout, data: Any, **options: Any) -> Any:
-    if for_polars(layout.own) or not _drops_rows(layout) or data.index.is_unique:
-        return validate_plainly(layout.own, data, **options)
-    if layout.own.index is not None:
+def _native_in_memory(layout: Layout, data: Any, **options: Any) -> Any:
+    if for_polars(layout.native) or not _drops_rows(layout) or data.index.is_unique:
+        return validate_plainly(layout.native, data, **options)
+    if layout.native.index is not None:
         raise PrepchecksError(
             "drop_invalid_rows goes by index label, and some labels repeat; make them unique"
         )
     # Pandera drops by label, which would take good rows along with the bad.
-    valid = validate_plainly(layout.own, data.reset_index(drop=True), **options)
+    valid = validate_plainly(layout.native, data.reset_index(drop=True), **options)
     return valid.set_axis(data.index[valid.index])
 
 
-def _own_on_dask(layout: Layout, data: Any, depth: ValidationDepth, **subset: Any) -> Any:
+def _native_on_dask(layout: Layout, data: Any, depth: ValidationDepth, **subset: Any) -> Any:
     table, rows = open_table(data), None
     if any(subset[name] is not None for name in ("head", "tail", "sample")):
         if _drops_rows(layout):
@@ -96,18 +98,18 @@ def _own_on_dask(layout: Layout, data: Any, depth: ValidationDepth, **subset: An
                 "on Dask, drop_invalid_rows cannot go with head=, tail= or sample=; leave one out"
             )
         rows = _chosen_rows(table.n_rows, **subset)
-    findings = own_findings(layout, table, strict=False, depth=depth, rows=rows)
+    findings = native_findings(layout, table, strict=False, depth=depth, rows=rows)
     emit_warnings(findings)
     if errors := as_errors(findings):
-        raise collected(layout.schema, errors, data)
-    converts = any(part.coerce for part in components(layout.own))
+        raise combined(layout.schema, errors, data)
+    converts = any(part.coerce for part in components(layout.native))
     if (
         converts
-        or layout.own.strict == "filter"
+        or layout.native.strict == "filter"
         or _drops_rows(layout)
-        or FrameEdits.of(layout.own)
+        or FrameEdits.of(layout.native)
     ):
-        return transformed(layout.own, table, depth)
+        return transformed(layout.native, table, depth)
     return copy.copy(data)
 
 
@@ -120,13 +122,6 @@ def _chosen_rows(
     if sample is not None:
         chosen.append(rows.sample(sample, random_state=random_state))
     return np.concatenate([frame.index for frame in chosen])
-
-
-def collected(schema: Any, errors: list[SchemaError], data: Any) -> SchemaErrors:
-    """Our errors as one. Their failure cases are a pandas frame, whatever the data is."""
-    together = SchemaErrors(DataFrameSchema(name=schema.name), errors, pd.DataFrame())
-    together.schema, together.data = schema, data
-    return together
 
 
 def schema_errors(
@@ -146,15 +141,5 @@ def schema_errors(
             ]
             owner = clone(layout.columns[site.key], name=site.key)
         if failures:
-            error = SchemaError(
-                owner,
-                data,
-                "\n".join(grouped(failures)),
-                failure_cases=site.check.failure_cases(failures),
-                check=site.check,
-                check_index=site.index,
-                check_output=False,
-                reason_code=SchemaErrorReason.DATAFRAME_CHECK,
-            )
-            errors.append(error)
+            errors.append(schema_error(failures, owner, data, site.check, site.index))
     return errors

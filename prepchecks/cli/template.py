@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from prepchecks.bridge.checks import RULES
+from prepchecks.bridge.registration import RULES
 from prepchecks.engines.base import Kind
 from prepchecks.engines.pandas_columns import PandasColumn
 from prepchecks.rules.base import Rule

@@ -248,10 +248,3 @@ def open_polars(data: pl.DataFrame | pl.LazyFrame, only: Collection[Label] | Non
         s.name: decoded_once(PolarsColumn(s, written), read) for s in frame
     }
     return Part(_Source(frame, frame is not data), columns, frame.height)
-
-
-def check_result(messages: list[str]) -> tuple[Any, Any, Any]:
-    """A check's output, verdict and failure cases, as Pandera's Polars backend wants them."""
-    verdict = pl.Series("check_output", [not messages] * max(len(messages), 1)).to_frame()
-    cases = pl.Series("failure_case", messages, dtype=pl.String).to_frame()
-    return verdict.lazy(), verdict.head(1).lazy(), cases.lazy()

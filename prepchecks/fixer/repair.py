@@ -9,11 +9,12 @@ from pandera.errors import SchemaError
 
 from prepchecks.actions import Action, Cap, CellAction, DropColumn
 from prepchecks.bridge.coercion import Coerce
+from prepchecks.bridge.errors import combined
 from prepchecks.bridge.layout import Layout, for_polars
-from prepchecks.bridge.native_checks import own_errors
+from prepchecks.bridge.native_checks import native_errors
 from prepchecks.bridge.preparation import PreparedTable, read, read_index
 from prepchecks.bridge.result_schema import frozen_schema, sparing_defaults
-from prepchecks.bridge.validation import collected, schema_errors
+from prepchecks.bridge.validation import schema_errors
 from prepchecks.engines import engine_of, header_of, open_table
 from prepchecks.fixer.stages import Progress, run_stages
 from prepchecks.gate.rule import measure_baselines
@@ -141,7 +142,7 @@ def _own_finding(action: Action) -> Finding:
 
 def _retyped(layout: Layout, reading: PreparedTable, progress: Progress) -> dict[Any, Any]:
     """The new dtype of each column in which a repair had to change it."""
-    if layout.own is None:
+    if layout.native is None:
         return {}
     before, after = reading.profile.table.columns, progress.profile.table.columns
     edited: set[Any] = set()
@@ -171,14 +172,14 @@ def _unrepaired(layout: Layout, reading: PreparedTable, progress: Progress) -> l
 def _verify(outcome: Any, repaired: Any, profile: Profile, errors: list[SchemaError]) -> None:
     """Keep the promise that the data passes the result's schema, or raise what it fails."""
     layout = Layout(outcome)
-    errors += own_errors(layout, repaired)
+    errors += native_errors(layout, repaired)
     on_index = [(part, index.profile) for part, index in read_index(repaired, layout)]
     for part, judged in [(layout, profile), *on_index]:
         for placed, sites in part.place(judged.table.columns):
             if not placed.rule.raise_warning:
                 errors += schema_errors(part, sites, placed.failures(judged), repaired)
     if errors:
-        raise collected(outcome, errors, repaired)
+        raise combined(outcome, errors, repaired)
 
 
 def _report(layout: Layout, reading: PreparedTable, progress: Progress) -> Report:

@@ -9,7 +9,7 @@ import numpy as np
 
 from prepchecks.actions import Action
 from prepchecks.actions.entries import read_action
-from prepchecks.bridge.checks import register
+from prepchecks.bridge.registration import register
 from prepchecks.engines.base import Kind
 from prepchecks.json_values import decode
 from prepchecks.labels import Label, as_label, suggest

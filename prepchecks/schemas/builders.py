@@ -5,8 +5,8 @@ from typing import Any
 from pandera.api.checks import Check
 from pandera.pandas import DataFrameSchema
 
-from prepchecks.bridge.checks import RULES
 from prepchecks.bridge.layout import Layout, for_polars, protect
+from prepchecks.bridge.registration import RULES
 from prepchecks.errors import ParameterError
 from prepchecks.labels import Label, as_label
 from prepchecks.rules.base import Labels, as_labels

@@ -1,6 +1,6 @@
 """The built-in rules as Pandera checks. The package exports each by its name here."""
 
-from prepchecks.bridge.checks import register
+from prepchecks.bridge.registration import register
 from prepchecks.rules.bounds.fixed import WithinBounds
 from prepchecks.rules.bounds.learned import IqrBounds, MadBounds, PercentileBounds, StdBounds
 from prepchecks.rules.cleanup.rules import (

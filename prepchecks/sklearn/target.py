@@ -9,9 +9,9 @@ from typing import Any
 import pandas as pd
 
 from prepchecks.bridge.checks import RuleCheck
+from prepchecks.bridge.errors import combined
 from prepchecks.bridge.layout import Layout, clone, for_polars, matches, protect
-from prepchecks.bridge.native_checks import own_errors
-from prepchecks.bridge.validation import collected
+from prepchecks.bridge.native_checks import native_errors
 from prepchecks.fixer import FixResult, fix
 from prepchecks.labels import Label, counted, show_some
 from prepchecks.sklearn.containers import InputError, as_target, labels_of, with_column
@@ -42,8 +42,8 @@ def fix_with_target(frame: Any, y: Any, layout: Layout) -> FixResult:
     result = fix(with_column(frame, label, values), schema)
     if not known and (checks := [c for c in layout.schema.checks if not isinstance(c, RuleCheck)]):
         repaired = result.plan.apply(frame)
-        if errors := own_errors(Layout(type(schema)(checks=checks)), repaired):
-            raise collected(layout.schema, errors, repaired)
+        if errors := native_errors(Layout(type(schema)(checks=checks)), repaired):
+            raise combined(layout.schema, errors, repaired)
     return result
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from prepchecks.bridge.native_checks import own_findings
+from prepchecks.bridge.native_checks import native_findings
 from prepchecks.bridge.preparation import read
 from prepchecks.engines import open_table
 from prepchecks.errors import PrepchecksError
@@ -179,7 +179,7 @@ class Builder:
                 elif finding.status == "warned" or (finding.status == "skipped" and scope.named):
                     verdict.warned.add(finding.column)
         if confirm and not verdict.faults:
-            for finding in own_findings(layout, table):
+            for finding in native_findings(layout, table):
                 if finding.status == "failed":
                     verdict.blame(finding)
         return verdict

@@ -85,8 +85,8 @@ def each_rule(schema: Any, *, allow: Allow = None) -> list[Any]:
         )
         for rule in rules
     ]
-    if layout.own is not None:
-        tests.append(RuleTest("pandera", "pandera", layout.own, allowances))
+    if layout.native is not None:
+        tests.append(RuleTest("pandera", "pandera", layout.native, allowances))
     if not tests:
         raise PrepchecksError("the schema has no checks, so no test would run; add some")
     if allowances:

@@ -4,7 +4,7 @@ import pytest
 
 import prepchecks as prep
 from benchmarks.workloads import five_rules
-from prepchecks.bridge.checks import RULES
+from prepchecks.bridge.registration import RULES
 from prepchecks.strategies import invalid_frames, support, valid_frames
 from prepchecks.strategies.breaking import BREAKERS
 from tests.strategies.sampling import drawn, failing, rules_with, smallest

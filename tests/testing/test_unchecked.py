@@ -9,7 +9,7 @@ import pytest
 from pandera.errors import SchemaWarning
 
 import prepchecks as prep
-from prepchecks.bridge.checks import RULES
+from prepchecks.bridge.registration import RULES
 from prepchecks.testing import assert_valid, each_rule
 from tests.report.pages import parse, text
 from tests.support.engines import ENGINES
