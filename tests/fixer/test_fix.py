@@ -9,11 +9,12 @@ from pandera.errors import SchemaErrors
 
 import prepchecks as prep
 from benchmarks.workloads import five_rules, lab_table
-from tests.support.helpers import fixed
+from tests.support.helpers import fixed, on_every_engine
 
 SPIKED = [1, 2, 3, 4, 5, 60]
 
 
+@on_every_engine
 def test_a_doomed_column_costs_no_rows():
     data = {"doomed": [*SPIKED, *[None] * 6], "b": range(12)}
     assert fixed(data, prep.iqr_bounds(action="drop_rows"), prep.max_nan_share()).data.shape == (
@@ -22,6 +23,7 @@ def test_a_doomed_column_costs_no_rows():
     )
 
 
+@on_every_engine
 def test_what_a_later_stage_disturbs_is_judged_again():
     data = {"a": [*SPIKED, None], "b": range(7)}
     result = fixed(data, prep.max_nan_share(0.2), prep.iqr_bounds(action="set_nan"))
@@ -29,6 +31,7 @@ def test_what_a_later_stage_disturbs_is_judged_again():
     assert result.plan.bounds.keys() == {"b"}
 
 
+@on_every_engine
 def test_rows_dropped_for_a_column_that_goes_later_are_replayed():
     data = pd.DataFrame({"a": range(1, 7), "b": SPIKED})
     result = fixed(data, prep.iqr_bounds(action="drop_rows"), prep.max_correlation())
@@ -55,6 +58,7 @@ def test_a_check_on_the_target_itself_is_judged_and_never_repaired():
         prep.fix(pd.DataFrame({"a": [1, 2], "y": [1, None]}), schema)
 
 
+@on_every_engine
 def test_no_feature_or_row_left_is_an_error():
     with pytest.raises(prep.PrepchecksError, match="no feature: not_constant"):
         fixed(
@@ -64,11 +68,13 @@ def test_no_feature_or_row_left_is_an_error():
         fixed({"a": [5, 6]}, prep.within_bounds(0, 1, action="drop_rows"))
 
 
+@on_every_engine
 def test_bounds_that_contradict_each_other_are_an_error():
     with pytest.raises(SchemaErrors, match="outside"):
         fixed({"a": range(100)}, prep.percentile_bounds(0, 0.2), prep.percentile_bounds(0.8, 1))
 
 
+@on_every_engine
 def test_a_failure_without_action_is_fine_once_its_column_is_gone():
     data = {"a": [None] * 6, "b": SPIKED}
     assert list(fixed(data, prep.not_constant(action=None), prep.max_nan_share()).data) == ["b"]
@@ -174,6 +180,7 @@ class NeverContent(prep.Rule):
         return [self.verdict(column, True, "no", repair=Nudge(column)) for column in scope.columns]
 
 
+@on_every_engine
 def test_a_rule_whose_repair_does_not_help_is_an_error():
     with pytest.raises(prep.PrepchecksError, match="never_content still fails"):
         fixed({"a": [1]}, prep.register(NeverContent)())

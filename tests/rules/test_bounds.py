@@ -7,12 +7,13 @@ from scipy.stats import median_abs_deviation
 
 import prepchecks as prep
 from prepchecks.rules.bounds.limits import round_past
-from tests.support.helpers import findings, fixed, statuses
+from tests.support.helpers import findings, fixed, on_every_engine, statuses
 
 RULES = [prep.iqr_bounds, prep.std_bounds, prep.percentile_bounds, prep.mad_bounds]
 SKEWED = pd.Series(np.random.default_rng(0).lognormal(size=500))
 
 
+@on_every_engine
 @pytest.mark.parametrize(
     ("rule", "centre", "reach"),
     [
@@ -36,11 +37,13 @@ def test_bounds_agree_with_pandas_and_scipy(rule, centre, reach):
     assert result.data["a"].equals(SKEWED.clip(*result.plan.bounds["a"]))
 
 
+@on_every_engine
 def test_a_gap_is_not_an_outlier():
     data = fixed({"a": [1, 2, 3, 4, 5, 60, None]}, prep.iqr_bounds(action="drop_rows")).data
     assert data.index.tolist() == [0, 1, 2, 3, 4, 6]
 
 
+@on_every_engine
 @pytest.mark.parametrize("rule", RULES)
 def test_infinity_is_outside_finite_bounds(rule):
     result = fixed({"a": [1, 2, 3, 4, np.inf]}, rule())
@@ -49,6 +52,7 @@ def test_infinity_is_outside_finite_bounds(rule):
     assert result.data["a"].iloc[-1] == high < math.inf
 
 
+@on_every_engine
 @pytest.mark.parametrize(
     "dtype", ["int64", "Int64", "uint8", "int16[pyarrow]", "object", "Sparse[int]"]
 )
@@ -58,11 +62,13 @@ def test_a_cap_keeps_the_dtype(dtype):
     assert (capped.tolist(), capped.dtype) == ([1, 2, 3, 4, 5, 8], column.dtype)
 
 
+@on_every_engine
 def test_a_cap_rounds_inward():
     column = pd.Series([0, 11, 12, 13, 14, 15], dtype="int64[pyarrow]")
     assert fixed({"a": column}, prep.iqr_bounds()).data["a"].iloc[0] == 8
 
 
+@on_every_engine
 @pytest.mark.parametrize("dtype", ["float32", "float16", "Float32", "float[pyarrow]"])
 @pytest.mark.parametrize("rule", RULES)
 def test_narrow_floats_are_capped_inside_the_exact_bounds(rule, dtype):
@@ -75,6 +81,7 @@ def test_narrow_floats_are_capped_inside_the_exact_bounds(rule, dtype):
     assert low <= capped.min() < capped.max() <= high
 
 
+@on_every_engine
 @pytest.mark.parametrize(
     ("dtype", "base"), [("int64", 2**60), ("Int64", -(2**62)), ("uint64", 2**63)]
 )
@@ -84,6 +91,7 @@ def test_large_integers_stay_exact(dtype, base):
     assert [value - base for value in capped.tolist()] == [1, 2, 3, 4, 5, 8]
 
 
+@on_every_engine
 @pytest.mark.parametrize(
     ("column", "rule"),
     [
@@ -100,22 +108,26 @@ def test_no_spread_is_skipped(column, rule):
     assert "skipped, no spread" in result.report.findings[0].message
 
 
+@on_every_engine
 def test_rows_go_by_position():
     frame = pd.DataFrame({"a": [1, 2, 3, 4, 5, 60]}, index=[0, 0, 1, 1, 2, 2])
     assert fixed(frame, prep.iqr_bounds(action="drop_rows")).data["a"].tolist() == [1, 2, 3, 4, 5]
 
 
+@on_every_engine
 def test_discrete_columns_are_judged_only_when_named():
     data = {"kids": [0, 1] * 20 + [8], "flag": [False] * 40 + [True]}
     assert set(statuses(data, prep.std_bounds()).values()) == {"skipped"}
     assert set(statuses(data, prep.std_bounds(columns=list(data))).values()) == {"failed"}
 
 
+@on_every_engine
 def test_a_named_column_that_is_skipped_gets_a_warning():
     with pytest.warns(prep.SkippedColumnWarning, match="name: skipped, not numeric"):
         findings({"name": ["a", "b"]}, prep.iqr_bounds(columns="name"))
 
 
+@on_every_engine
 def test_one_tail():
     data = {"a": [-60, 1, 2, 3, 4, 5, 6, 60, -np.inf]}
     result = fixed(data, prep.iqr_bounds(tail="upper"))
@@ -125,6 +137,7 @@ def test_one_tail():
     assert fixed(data, prep.iqr_bounds(tail="lower")).plan.bounds["a"] == (-3.5, math.inf)
 
 
+@on_every_engine
 @pytest.mark.parametrize(
     ("dtype", "after"), [("float32", "float32"), ("Int8", "Int8"), ("int64", "Int64")]
 )
@@ -134,6 +147,7 @@ def test_set_nan(dtype, after):
     assert (blanked.isna().tolist(), blanked.dtype) == ([False] * 5 + [True], after)
 
 
+@on_every_engine
 def test_tolerated_outliers_stay_and_new_data_is_still_bounded():
     data = {"a": [*range(1, 10), 60]}
     result = fixed(data, prep.iqr_bounds(max_share=0.1))
@@ -142,6 +156,7 @@ def test_tolerated_outliers_stay_and_new_data_is_still_bounded():
     assert statuses(data, prep.iqr_bounds(max_share=0.09)) == {"a": "failed"}
 
 
+@on_every_engine
 def test_the_report_shows_outliers_with_their_row_labels():
     frame = pd.DataFrame({"a": [1, 2, 3, 4, 5, 60]}, index=list("uvwxyz"))
     found = findings(frame, prep.iqr_bounds())["a"]
@@ -149,11 +164,13 @@ def test_the_report_shows_outliers_with_their_row_labels():
     assert str(found).endswith("fix caps them (such as 60 in row z)")
 
 
+@on_every_engine
 def test_a_value_on_a_percentile_passes():
     bounds = fixed({"a": range(101)}, prep.percentile_bounds(0.07, 0.57)).plan.bounds
     assert bounds == {"a": (7, 57)}
 
 
+@on_every_engine
 def test_a_heavy_tail_warns_and_stays():
     data = {"a": [*range(90), *range(10_000, 10_010)], "b": [*range(99), 10_000]}
     with pytest.warns(UserWarning, match="heavy tail"):
@@ -162,12 +179,14 @@ def test_a_heavy_tail_warns_and_stays():
     assert result.data["a"].tolist() == data["a"]
 
 
+@on_every_engine
 def test_a_heavy_tail_does_not_let_infinity_through():
     tail = [*range(90), *range(10_000, 10_010)]
     result = fixed({"a": [*tail, np.inf]}, prep.iqr_bounds(3, heavy_tail=0.05))
     assert (result.report.passed, result.data["a"].tolist()) == (False, [*tail, 11_000])
 
 
+@on_every_engine
 def test_frozen_bounds_fail_new_outliers_and_text():
     schema = fixed({"a": [1, 2, 3, 4, 5, 60]}, prep.iqr_bounds()).schema
     assert prep.audit(pd.DataFrame({"a": [8, None]}), schema).passed
@@ -175,6 +194,7 @@ def test_frozen_bounds_fail_new_outliers_and_text():
     assert not prep.audit(pd.DataFrame({"a": ["1"]}), schema).passed
 
 
+@on_every_engine
 @pytest.mark.parametrize(
     ("rule", "last"),
     [

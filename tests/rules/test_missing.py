@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import fisher_exact
 
 import prepchecks as prep
-from tests.support.helpers import findings, fixed, statuses
+from tests.support.helpers import findings, fixed, on_every_engine, statuses
 
 
 def by_class(*classes):
@@ -18,11 +18,13 @@ def balance(data, **options):
     return findings(data, prep.nan_class_balance(**options), target="y")["a"]
 
 
+@on_every_engine
 def test_the_message_gives_column_value_limit_and_remedy():
     found = findings({"abdomen": [None] * 118 + [1] * 181}, prep.max_nan_share(0.35))["abdomen"]
     assert found.message == "abdomen: 39.5% missing (118 of 299), limit 35%; fix drops the column"
 
 
+@on_every_engine
 @pytest.mark.parametrize(
     "column",
     [
@@ -37,6 +39,7 @@ def test_every_spelling_of_missing_counts(column):
     assert findings({"a": column}, prep.max_nan_share())["a"].observed == 0.5
 
 
+@on_every_engine
 @pytest.mark.parametrize(("gaps", "size", "limit"), [(3, 10, 0.3), (1, 3, 1 / 3), (57, 100, 0.57)])
 def test_a_share_on_the_limit_passes(gaps, size, limit):
     column = [None] * gaps + [1] * (size - gaps)
@@ -46,6 +49,7 @@ def test_a_share_on_the_limit_passes(gaps, size, limit):
     }
 
 
+@on_every_engine
 @pytest.mark.parametrize(
     ("classes", "status"),
     [
@@ -64,6 +68,7 @@ def test_the_band(classes, status):
     assert balance(by_class(*classes)).status == status
 
 
+@on_every_engine
 def test_the_band_agrees_with_trying_every_pair():
     rng = np.random.default_rng(0)
     y = rng.choice(15, 3000, p=np.arange(10, 25) / 255)
@@ -77,6 +82,7 @@ def test_the_band_agrees_with_trying_every_pair():
     assert [status == "failed" for status in found.values()] == expected.tolist()
 
 
+@on_every_engine
 def test_a_near_miss_gets_enough_digits_to_differ_from_its_limit():
     data = {"a": [None] * 1051 + [1] * 1949}
     assert "35.03% missing (1,051 of 3,000), limit 35%" in (
@@ -91,6 +97,7 @@ def test_a_near_miss_gets_enough_digits_to_differ_from_its_limit():
 MANY_CLASSES = [*((f"c{at}", 20, 200) for at in range(8)), ("none", 0, 3), ("all", 1, 1)]
 
 
+@on_every_engine
 @pytest.mark.parametrize("options", [{}, {"alpha": 0.05}])
 @pytest.mark.parametrize(("gaps", "rate"), [(90, "60%"), (1, "0.667%")])
 def test_the_message_cites_the_class_that_caused_the_failure(gaps, rate, options):
@@ -100,17 +107,20 @@ def test_the_message_cites_the_class_that_caused_the_failure(gaps, rate, options
     assert found.message.count("of class") == 1
 
 
+@on_every_engine
 def test_the_cause_is_found_where_every_p_value_underflows():
     data = by_class(("p", 0, 30_000), ("q", 0, 20_000), ("r", 10_000, 10_000))
     assert balance(data).evidence["uneven_class"] == "r"
 
 
+@on_every_engine
 def test_no_class_is_blamed_where_only_the_band_objects():
     found = balance(by_class(*MANY_CLASSES), min_share=0)
     assert "uneven_class" not in found.evidence
     assert "0% of class none, ratio inf" in found.message
 
 
+@on_every_engine
 def test_no_gaps_in_either_class_is_balanced():
     data = {"a": [1, 2, 3, 4, None, None], "y": [0, 0, 1, 1, None, None]}
     found = balance(data)
@@ -118,6 +128,7 @@ def test_no_gaps_in_either_class_is_balanced():
     assert "2 unlabelled rows" in found.message
 
 
+@on_every_engine
 def test_evidence():
     found = balance(by_class(("p", 10, 60), ("q", 12, 30)))
     assert found.evidence["class_gaps"] == {"p": 10, "q": 12}
@@ -126,6 +137,7 @@ def test_evidence():
     assert found.evidence["p_value"] == pytest.approx(2 * one_sided)
 
 
+@on_every_engine
 def test_weak_evidence_is_said_and_alpha_keeps_the_column():
     weak, strong = by_class(("p", 3, 20), ("q", 4, 10)), by_class(("p", 30, 200), ("q", 40, 100))
     assert "could be chance" in balance(weak).message
@@ -136,6 +148,7 @@ def test_weak_evidence_is_said_and_alpha_keeps_the_column():
     assert balance(strong, min_gap=0.26).status == "passed"
 
 
+@on_every_engine
 @pytest.mark.parametrize(
     "target",
     [np.linspace(0, 1, 200), np.arange(200) * 37, pd.date_range("2020", periods=200)],
@@ -148,6 +161,7 @@ def test_a_continuous_target_is_an_error(target):
     assert prep.fix(data, prep.recommended_schema(target="y")).plan.dropped == {}
 
 
+@on_every_engine
 @pytest.mark.parametrize(
     "labels", [[0.0, 1.0], [0.5, 1.5], [True, False], [1, "a"], list(range(40))]
 )
@@ -156,12 +170,14 @@ def test_these_targets_are_classes(labels):
     assert len(balance(data).evidence["class_sizes"]) == len(labels)
 
 
+@on_every_engine
 def test_one_class_is_skipped_and_too_many_are_refused():
     assert "one class" in balance({"a": [1, None], "y": [0, 0]}).message
     with pytest.raises(prep.PrepchecksError, match="over 1,000 classes"):
         balance({"a": np.ones(1001), "y": [f"id{at}" for at in range(1001)]})
 
 
+@on_every_engine
 @pytest.mark.filterwarnings("ignore:no_target_leakage")
 def test_the_recommended_schema_catches_gaps_that_mark_a_rare_class():
     data = pd.DataFrame(by_class((0, 0, 980), (1, 20, 20))).assign(b=np.arange(1000) % 7)

@@ -4,7 +4,7 @@ import pytest
 
 import prepchecks as prep
 from prepchecks.stats.detectors import FIT_ROWS
-from tests.support.helpers import findings, fixed
+from tests.support.helpers import findings, fixed, on_every_engine
 
 pytestmark = pytest.mark.filterwarnings("ignore::prepchecks.SkippedColumnWarning")
 
@@ -16,6 +16,7 @@ def gaussian(n_rows=1500, n_columns=6, gaps=0.0, shared=0.0):
     return pd.DataFrame(values / np.hypot(1, shared))
 
 
+@on_every_engine
 @pytest.mark.parametrize("method", FIT_ROWS)
 @pytest.mark.parametrize("options", [{}, {"gaps": 0.15, "shared": 2}], ids=["plain", "gappy"])
 def test_far_points_go_and_clean_rows_stay(method, options):
@@ -27,6 +28,7 @@ def test_far_points_go_and_clean_rows_stay(method, options):
     assert len(dropped) - 4 < 0.01 * len(data)
 
 
+@on_every_engine
 def test_lof_finds_a_point_between_clusters():
     data = gaussian(600, 2) * 0.3
     data.iloc[300:] += 10
@@ -34,10 +36,12 @@ def test_lof_finds_a_point_between_clusters():
     assert 0 in fixed(data, prep.no_multivariate_outliers("lof")).dropped_rows.index
 
 
+@on_every_engine
 def test_contamination_sets_the_share():
     assert len(fixed(gaussian(400), prep.no_multivariate_outliers("lof", 0.05)).data) == 380
 
 
+@on_every_engine
 def test_a_sample_is_fitted_and_every_row_scored(monkeypatch):
     monkeypatch.setitem(FIT_ROWS, "one_class_svm", 300)
     data = gaussian()
@@ -47,6 +51,7 @@ def test_a_sample_is_fitted_and_every_row_scored(monkeypatch):
     assert "fitted on a sample of 300 rows" in result.report.findings[0].message
 
 
+@on_every_engine
 def test_the_plan_drops_training_rows_only(tmp_path):
     data = gaussian(300)
     data.iloc[5] = 9
@@ -59,6 +64,7 @@ def test_the_plan_drops_training_rows_only(tmp_path):
     assert result.schema.checks == []
 
 
+@on_every_engine
 @pytest.mark.parametrize("method", FIT_ROWS)
 @pytest.mark.parametrize("columns", [None, [0, 1]])
 def test_tied_rows_give_a_flag_or_a_reason(method, columns):

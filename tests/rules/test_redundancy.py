@@ -5,9 +5,10 @@ from hypothesis import given
 
 import prepchecks as prep
 from prepchecks.strategies import messy_frames
-from tests.support.helpers import findings, statuses
+from tests.support.helpers import findings, on_every_engine, statuses
 
 
+@on_every_engine
 @pytest.mark.parametrize(
     ("first", "second", "status"),
     [
@@ -38,6 +39,7 @@ def test_duplicates_agree_with_comparing_the_cells(frame):
     assert {c: f.evidence["partner"] for c, f in found.items() if f.status == "failed"} == expected
 
 
+@on_every_engine
 @pytest.mark.parametrize("n_rows", [30, 20_000])
 def test_linear_combinations_agree_with_the_rank(n_rows):
     rng = np.random.default_rng(0)
@@ -51,11 +53,13 @@ def test_linear_combinations_agree_with_the_rank(n_rows):
     assert np.linalg.matrix_rank(frame.dropna()) == 9
 
 
+@on_every_engine
 def test_too_few_complete_rows_are_not_judged():
     data = {"a": [1, 2, None], "b": [2, 4, 6], "c": [1, 5, 2]}
     assert set(statuses(data, prep.no_linear_combinations()).values()) == {"skipped"}
 
 
+@on_every_engine
 def test_a_flag_that_is_zero_only_in_the_complete_rows_stays():
     data = {"a": [1, 2, 5, None], "flag": [0, 0, 0, 1]}
     assert statuses(data, prep.no_linear_combinations())["flag"] == "passed"

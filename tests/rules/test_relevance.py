@@ -10,7 +10,7 @@ from sklearn import feature_selection as selection
 import prepchecks as prep
 from prepchecks.rules.relevance.rules import METHODS
 from prepchecks.stats.relevance import shuffling
-from tests.support.helpers import findings, fixed
+from tests.support.helpers import findings, fixed, on_every_engine
 
 
 def scores(data, method):
@@ -25,6 +25,7 @@ def complete(n_rows, n_classes):
     return pd.DataFrame(features), y
 
 
+@on_every_engine
 @pytest.mark.parametrize("n_classes", [2, 7])
 def test_anova_and_chi2_equal_scikit_learns(n_classes):
     features, y = complete(500, n_classes)
@@ -33,6 +34,7 @@ def test_anova_and_chi2_equal_scikit_learns(n_classes):
     assert scores(data, "chi2") == pytest.approx(selection.chi2(features, y)[0], rel=1e-8)
 
 
+@on_every_engine
 def test_anova_on_a_numeric_target():
     features, y = complete(500, 0)
     groups = np.arange(500) % 3
@@ -44,6 +46,7 @@ def test_anova_on_a_numeric_target():
     assert scores(data, "anova") == pytest.approx(expected, rel=1e-8)
 
 
+@on_every_engine
 @pytest.mark.parametrize("n_rows", [60, 3000])
 @pytest.mark.parametrize("n_classes", [0, 2, 7])
 def test_mutual_information_is_scikit_learns(n_rows, n_classes):
@@ -56,6 +59,7 @@ def test_mutual_information_is_scikit_learns(n_rows, n_classes):
     assert found == scores(data, "mutual_info")
 
 
+@on_every_engine
 def test_mutual_information_of_tied_numbers():
     features, y = complete(10_000, 3)
     features = (features * [1, 1, 10, 10, 0.3]).round()
@@ -73,6 +77,7 @@ def planted(numeric_target, seed=0, n_rows=1000):
     return data.assign(id=[f"p{at}" for at in range(n_rows)], y=y if numeric_target else y > 0.6)
 
 
+@on_every_engine
 @pytest.mark.parametrize(
     "rule",
     [lambda m: prep.top_features(2, m), lambda m: prep.min_relevance(None, m)],
@@ -85,12 +90,14 @@ def test_planted_signal_is_found_among_gaps_and_categories(rule, method, numeric
     assert list(fixed(planted(numeric), rule(method), target="y").data) == ["size", "kind", "y"]
 
 
+@on_every_engine
 def test_codes_are_not_read_as_counts():
     data = {"a": pd.Categorical([0, 2] * 10 + [1] * 20), "y": [0] * 20 + [1] * 20}
     found = findings(data, prep.min_relevance(method="chi2"), target="y")["a"]
     assert (found.observed, found.status) == (40, "passed")
 
 
+@on_every_engine
 @pytest.mark.parametrize("unit", [1, 1e-3, 1e6])
 def test_units_do_not_change_the_lasso(unit):
     y = np.arange(200) % 2
@@ -98,6 +105,7 @@ def test_units_do_not_change_the_lasso(unit):
     assert list(fixed(data, prep.min_relevance(method="lasso"), target="y").data) == ["a", "y"]
 
 
+@on_every_engine
 @pytest.mark.parametrize("n_noise", [1, 5])
 def test_noise_does_not_outrank_a_flag_in_extra_trees(n_noise):
     rng = np.random.default_rng(0)
@@ -109,17 +117,20 @@ def test_noise_does_not_outrank_a_flag_in_extra_trees(n_noise):
         assert list(fixed(data, rule, target="y").data) == ["flag", "y"]
 
 
+@on_every_engine
 def test_a_limit_and_the_ranking():
     found = findings(planted(0), prep.min_relevance(0.05), target="y")
     assert [c for c, f in found.items() if f.status == "passed"] == ["size", "kind"]
     assert sorted(f.evidence["rank"] for f in found.values()) == list(range(1, 13))
 
 
+@on_every_engine
 def test_gaps_carry_information_and_unlabelled_rows_do_not():
     data = {"a": [1.0] * 50 + [None] * 50 + [3] * 9, "y": [0] * 50 + [1] * 50 + [None] * 9}
     assert scores(data, "mutual_info") == pytest.approx([np.log(2)])
 
 
+@on_every_engine
 def test_what_a_method_cannot_take():
     data = planted(0).assign(minus=-1.0, day=pd.date_range("2020", periods=1000))
     found = findings(data, prep.top_features(1, "chi2"), target="y")
@@ -129,12 +140,14 @@ def test_what_a_method_cannot_take():
         findings(planted(1), prep.top_features(1, "chi2"), target="y")
 
 
+@on_every_engine
 def test_scikit_learn_is_an_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "sklearn.ensemble", None)
     with pytest.raises(prep.PrepchecksError, match=r"prepchecks\[sklearn\]"):
         scores(planted(0), "extra_trees")
 
 
+@on_every_engine
 def test_correlation_can_prefer_the_more_relevant_column():
     rng = np.random.default_rng(0)
     cause = rng.normal(size=500)
@@ -170,6 +183,7 @@ def test_skewed_noise_and_a_rare_class_pass_in_one_table_of_twenty(method):
     assert sum(any(f.status == "passed" for f in report.findings) for report in reports) <= 9
 
 
+@on_every_engine
 @pytest.mark.parametrize("method", ["anova", "chi2", "lasso"])
 def test_a_signal_is_kept_among_skewed_noise(method):
     data = skewed(0)
@@ -198,6 +212,7 @@ def test_the_moments_under_shuffling_are_those_of_every_permutation(order, n_row
         assert shuffling.moment(x, y, order) == pytest.approx(np.mean(traces**order))
 
 
+@on_every_engine
 @pytest.mark.parametrize("method", ["anova", "chi2"])
 def test_values_in_one_class_only_have_no_score(method):
     data = {"a": [1.0, None, 2.0, None] * 10, "constant": 1.0, "y": [0, 1] * 20}

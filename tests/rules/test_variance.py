@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 import prepchecks as prep
-from tests.support.helpers import findings, statuses
+from tests.support.helpers import findings, on_every_engine, statuses
 
 
+@on_every_engine
 @pytest.mark.parametrize(
     ("column", "status"),
     [
@@ -22,6 +23,7 @@ def test_not_constant(column, status):
     assert statuses({"a": column}, prep.not_constant()) == {"a": status}
 
 
+@on_every_engine
 @pytest.mark.parametrize(
     ("column", "options", "status"),
     [
@@ -42,6 +44,7 @@ def test_near_zero_variance(column, options, status):
     assert statuses({"a": column}, prep.near_zero_variance(**options)) == {"a": status}
 
 
+@on_every_engine
 def test_variety_in_the_first_rows_does_not_hide_a_dominant_value():
     column = np.concatenate([np.arange(1, 1000), np.zeros(9001)])
     found = findings({"a": column}, prep.near_zero_variance())["a"]

@@ -1,7 +1,7 @@
 """Short ways to run rules in tests.
 
-Each runs on the pandas frame, whose result the test checks, and again on the engine that the
-`engine` fixture has chosen, which has to give the same result.
+Each runs on the pandas frame, whose result the test checks. In a test marked `on_every_engine`, it
+runs again on each of the other engines, which have to give the same result.
 """
 
 import pandas as pd
@@ -12,6 +12,7 @@ from prepchecks.actions.entries import action_entry
 from tests.support.engines import ENGINES, cells
 
 CHOSEN = {"engine": "numpy"}
+on_every_engine = pytest.mark.usefixtures("engine")
 
 
 def _close(first, second):
