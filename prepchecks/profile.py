@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from prepchecks.actions import Action, Bounded, CellAction, RowAction, carry_out, repaired
+from prepchecks.actions import Action, ColumnError, apply_actions, repaired
 from prepchecks.engines.base import Array, Kind, Part, Table
 from prepchecks.errors import PrepchecksError
-from prepchecks.labels import Label, show
+from prepchecks.labels import Label
 from prepchecks.stats.base import Statistic, measure
 from prepchecks.stats.classes import Classes, gaps_by_class
 from prepchecks.stats.counts import Frequencies, MissingCount, frequencies
@@ -38,7 +38,7 @@ class Profile:
         """The rules that this very table has passed, which need not run on it again."""
         self._known: dict[Label, dict[Hashable, Any]] = {label: {} for label in table.columns}
         self._searches: dict[Hashable, PairSearch] = {}
-        self._rows_dropped: dict[RowAction, int] = {}
+        self._rows_dropped: dict[Action, int] = {}
         self._edits: Counter[Label] = Counter()
 
     @cached_property
@@ -84,16 +84,16 @@ class Profile:
 
     def outliers(self, bounds: Mapping[Label, tuple[Any, Any]]) -> dict[Label, Outliers]:
         """What lies outside the bounds of each column of numbers or times."""
-        wanted = {
+        statistics = {
             label: (OutsideExactly if self.kind(label) in EXACT else Outside)(*pair)
             for label, pair in bounds.items()
         }
-        new = {label: stat for label, stat in wanted.items() if stat not in self._known[label]}
+        new = {label: stat for label, stat in statistics.items() if stat not in self._known[label]}
         for way in (Outside, OutsideExactly):
             alike = {label: stat for label, stat in new.items() if type(stat) is way}
             for label, found in measure(self.table, alike).items():
                 self._known[label][new[label]] = found
-        return {label: self._known[label][stat] for label, stat in wanted.items()}
+        return {label: self._known[label][stat] for label, stat in statistics.items()}
 
     def scales(self, labels: Iterable[Label]) -> dict[Label, int]:
         """The scale of each of these columns that holds decimals."""
@@ -112,7 +112,7 @@ class Profile:
         found = self._remember(labels, (_GAPS, target, self._edits[target]), count)
         return np.array(list(found.values()), dtype=np.int64).reshape(-1, len(classes.sizes))
 
-    def rows_dropped_by(self, action: RowAction) -> int:
+    def rows_dropped_by(self, action: Action) -> int:
         """How many rows the action would drop."""
         if action not in self._rows_dropped:
             self._rows_dropped[action] = self.table.reduce(
@@ -168,12 +168,17 @@ class Profile:
             label: known if same_rows else {_INSIDE: known.get(_INSIDE, ())}
             for label, known in self._known.items()
         }
+        edited: set[Label] = set()
         for action in actions:
-            if action.column in after._known:
-                carried[action.column] = _still_true(carried[action.column], action)
+            edited.update(action.writes)
+            for label in action.adds:
+                carried[label] = {}
+            for label in action.writes:
+                carried[label] = _still_true(carried.get(label, {}), action)
+            if (bounds := action.bounds) and action.column in after._known:
+                carried[action.column] = _now_within(carried[action.column], *bounds)
         for label, fresh in after._known.items():  # counting the rows may have counted the gaps
             after._known[label] = carried[label] | fresh if fresh else carried[label]
-        edited = {action.column for action in actions if isinstance(action, CellAction)}
         after._edits = self._edits + Counter(edited) if edited else self._edits
         if same_rows:
             after._searches = {
@@ -183,8 +188,8 @@ class Profile:
             }
         return after
 
-    def after_all_that_work(self, actions: Sequence[Action]) -> tuple[Profile, dict[Label, str]]:
-        """`after`, leaving out the conversions that the data does not allow, with the reasons."""
+    def after_conversions(self, actions: Sequence[Action]) -> tuple[Profile, dict[Label, str]]:
+        """The profile after the conversions that the data allows, and why each other one failed."""
         if not actions or not self.table.partitioned:  # in memory a failure shows at once
             with suppress(PrepchecksError):
                 return self.after(actions), {}
@@ -204,7 +209,7 @@ class Profile:
         return {label: known[key] for label, known in memories.items()}
 
 
-def _count_rows(action: RowAction, part: Part) -> int:
+def _count_rows(action: Action, part: Part) -> int:
     rows = action.rows(part)
     return 0 if rows is None else int(np.count_nonzero(rows))
 
@@ -213,9 +218,11 @@ def _refusals(actions: Sequence[Action], part: Part) -> dict[Label, str]:
     refused = {}
     for action in actions:
         try:
-            part = carry_out([action], part)
+            part = apply_actions([action], part)
+        except ColumnError as error:
+            refused[action.column] = error.problem
         except PrepchecksError as error:
-            refused[action.column] = str(error).removeprefix(f"{show(action.column)}: ")
+            refused[action.column] = str(error)
     return refused
 
 
@@ -224,11 +231,17 @@ def _is_gaps(key: Any) -> bool:
 
 
 def _still_true(known: dict[Hashable, Any], action: Action) -> dict[Hashable, Any]:
-    inside = known.get(_INSIDE, ())
-    if isinstance(action, CellAction):
-        known = {key: known[key] for key in known if action.keeps_gaps and _is_gaps(key)}
-    if isinstance(action, Bounded) and not clock_between(action.low, action.high):
-        # A cap onto bounds that miss the earlier ones would move values out of those.
-        inside = [(a, b) for a, b in inside if a <= action.high and action.low <= b]
-        return {**known, _INSIDE: [*inside, (action.low, action.high)]}
-    return known
+    """The measurements of a column that still hold after the action has written to it."""
+    kept = {key: known[key] for key in known if _is_gaps(key)} if action.keeps_gaps else {}
+    if action.bounds and _INSIDE in known:
+        kept[_INSIDE] = known[_INSIDE]
+    return kept
+
+
+def _now_within(known: dict[Hashable, Any], low: Any, high: Any) -> dict[Hashable, Any]:
+    """The measurements of a column, with the note that its numbers are within these bounds."""
+    if clock_between(low, high):
+        return known
+    # A cap onto bounds that do not overlap the earlier ones moves values out of those.
+    inside = [(a, b) for a, b in known.get(_INSIDE, ()) if a <= high and low <= b]
+    return {**known, _INSIDE: [*inside, (low, high)]}

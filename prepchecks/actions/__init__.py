@@ -1,13 +1,14 @@
 """What a fix can do to a table. An action holds plain values, so a plan can store and replay it."""
 
+from prepchecks.actions.applying import apply_actions, repaired
 from prepchecks.actions.base import (
     ACTIONS,
     Action,
+    ActionWords,
     CellAction,
+    ColumnError,
     DropColumn,
     RowAction,
-    carry_out,
-    repaired,
 )
 from prepchecks.actions.bounds import Blank, Bounded, Cap, DropRows, holds_numbers
 from prepchecks.actions.cells import BlankText
@@ -18,6 +19,7 @@ from prepchecks.actions.rows import DropSparseRows, DropTrainingRows, DropUnlabe
 __all__ = [
     "ACTIONS",
     "Action",
+    "ActionWords",
     "Blank",
     "BlankNumbers",
     "BlankText",
@@ -25,13 +27,14 @@ __all__ = [
     "Cap",
     "CapDecimals",
     "CellAction",
+    "ColumnError",
     "DropColumn",
     "DropRows",
     "DropSparseRows",
     "DropTrainingRows",
     "DropUnlabelled",
     "RowAction",
-    "carry_out",
+    "apply_actions",
     "holds_numbers",
     "repaired",
 ]

@@ -1,34 +1,128 @@
-"""The kinds of action, and carrying a list of them out."""
+"""What an action declares about itself, and the three simplest kinds of action."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import ClassVar
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
 
-import numpy as np
-
-from prepchecks.engines.base import Array, Column, Mask, Part, Table
-from prepchecks.labels import Label
-from prepchecks.parallel import each
+from prepchecks.engines.base import Column, Mask, Part
+from prepchecks.errors import PrepchecksError
+from prepchecks.labels import Label, show
 
 ACTIONS: dict[str, type[Action]] = {}
 """Every action class by its name in plan files."""
 
 
+class ColumnError(PrepchecksError):
+    """An action cannot be applied to a column. `problem` gives the cause and the remedy."""
+
+    def __init__(self, column: Label, problem: str) -> None:
+        super().__init__(column, problem)
+        self.column, self.problem = column, problem
+
+    def __str__(self) -> str:
+        return f"{show(self.column)}: {self.problem}"
+
+
+class ActionWords(NamedTuple):
+    """An action on the report's page: as a badge, as done, and as something a fix would do."""
+
+    badge: str
+    done: str
+    proposed: str
+
+
 @dataclass(frozen=True)
 class Action:
-    """A repair. To write one, subclass `CellAction` or `RowAction` and set `name`."""
+    """A repair, which applies itself and declares what it does to a table.
+
+    To write one, subclass `CellAction`, `FillAction`, `AddAction` or `RowAction`, and set `name`
+    and `remedy`.
+    """
 
     name: ClassVar[str]
     remedy: ClassVar[str]
     """What the fix does, to end a message with: "drops the column"."""
+    badge: ClassVar[str] = "Changed"
+    drops_rows: ClassVar[bool] = False
+    """Whether it works by marking `rows`, in place of `apply`."""
+    cleans: ClassVar[bool] = False
+    """Whether it only makes raw cells readable. The gate applies such actions before it judges."""
+    keeps_gaps: ClassVar[bool] = False
+    """Whether the columns that it writes keep exactly the missing values that they had."""
+    keeps_dtype: ClassVar[bool] = False
+    """Whether the columns that it writes are sure to keep their dtypes."""
+    turn: ClassVar[int] = 1
+    """Among the repairs of outliers, those with a lower turn are made first."""
 
     column: Label
 
     def __init_subclass__(cls) -> None:
         if "name" in vars(cls):
             ACTIONS[cls.name] = cls
+
+    @property
+    def reads(self) -> tuple[Label, ...]:
+        """The columns that it needs. It does nothing to a table that lacks one of them."""
+        return () if self.column is None else (self.column,)
+
+    @property
+    def writes(self) -> tuple[Label, ...]:
+        """The columns whose cells it may change."""
+        return ()
+
+    @property
+    def adds(self) -> tuple[Label, ...]:
+        """The columns that it adds, which go directly after `column`."""
+        return ()
+
+    @property
+    def drops(self) -> tuple[Label, ...]:
+        """The columns that it removes."""
+        return ()
+
+    @property
+    def bounds(self) -> tuple[Any, Any] | None:
+        """The `(low, high)` that it leaves the values of `column` within, if there are any."""
+        return None
+
+    @property
+    def placeholders(self) -> tuple[str, ...]:
+        """The texts that it turns into missing values."""
+        return ()
+
+    @property
+    def conversion(self) -> tuple[str, Mapping[str, Any]] | None:
+        """The name and options of the schema's dtype, if it converts `column` to that."""
+        return None
+
+    @property
+    def words(self) -> ActionWords:
+        """How the report's page describes it."""
+        return ActionWords(self.badge, f"The fix {self.remedy}", f"A fix {self.remedy}")
+
+    def apply(self, part: Part) -> Mapping[Label, Column]:
+        """The new form of each column that it `writes` or `adds`. `part` must stay as it is."""
+        raise PrepchecksError(
+            f"the action {type(self).__name__} does not say what it does; make it a subclass of "
+            "CellAction, FillAction, AddAction or RowAction"
+        )
+
+    def rows(self, part: Part) -> Mask | None:
+        """The rows to drop, or `None` if there are none or the partition lacks a column."""
+        return None
+
+    def reason(self) -> str:
+        """Why a row is dropped, for the `drop_reason` column."""
+        return self.name
+
+    def repeats(self, earlier: Action) -> bool:
+        """Whether it would change nothing if it came directly after the earlier action."""
+        return self == earlier
+
+    def before_conversion(self) -> Action:
+        """The action for a column that the schema then converts, so that it need pick no dtype."""
+        return self
 
 
 @dataclass(frozen=True)
@@ -37,13 +131,32 @@ class DropColumn(Action):
 
     name = "drop_column"
     remedy = "drops the column"
+    words = ActionWords("Dropped", "The column was dropped", "A fix would drop the column")
+
+    @property
+    def drops(self) -> tuple[Label, ...]:
+        return (self.column,)
+
+    def apply(self, part: Part) -> Mapping[Label, Column]:
+        return {}
 
 
 @dataclass(frozen=True)
 class CellAction(Action, ABC):
     """An action that changes cells of its column. Doing it twice must equal doing it once."""
 
-    keeps_gaps: ClassVar[bool] = False
+    cleans = True
+
+    @property
+    def reads(self) -> tuple[Label, ...]:
+        return (self.column,)
+
+    @property
+    def writes(self) -> tuple[Label, ...]:
+        return (self.column,)
+
+    def apply(self, part: Part) -> Mapping[Label, Column]:
+        return {self.column: self.edit(part.columns[self.column])}
 
     @abstractmethod
     def edit(self, column: Column) -> Column:
@@ -54,58 +167,15 @@ class CellAction(Action, ABC):
 class RowAction(Action, ABC):
     """An action that drops rows, each by its own values."""
 
+    badge = "Rows dropped"
+    drops_rows = True
+    turn = 0
+
     @abstractmethod
-    def rows(self, part: Part) -> Mask | None:
-        """The rows to drop, or `None` if the partition lacks what that takes."""
-
-    def reason(self) -> str:
-        """Why a row goes, for the quarantine."""
-        return self.name
+    def rows(self, part: Part) -> Mask | None: ...
 
 
-Recorder = Callable[[RowAction, Array], None]
-
-
-def _doomed(actions: Sequence[RowAction], part: Part, record: Recorder | None) -> Mask:
-    doomed = np.zeros(part.n_rows, dtype=bool)
-    for start in range(0, len(actions), 64):  # a mask for every column at once would be large
-        batch = actions[start : start + 64]
-        masks = each(lambda action: action.rows(part), batch, rows=part.n_rows)
-        for action, rows in zip(batch, masks, strict=True):
-            if rows is not None:
-                doomed |= rows
-                if record:
-                    record(action, rows.nonzero()[0] if part.rows is None else part.rows[rows])
-    return doomed
-
-
-def carry_out(actions: Sequence[Action], part: Part, record: Recorder | None = None) -> Part:
-    """The partition after the actions, in order. One whose column is absent does nothing.
-
-    `record` is told which of the source's rows each row action drops.
-    """
-    columns = dict(part.columns)
-    part = replace(part, columns=columns)
-    waiting: list[RowAction] = []
-    for action in [*actions, None]:
-        if isinstance(action, RowAction):
-            waiting.append(action)
-            continue
-        if waiting and (doomed := _doomed(waiting, part, record)).any():
-            part = part.select((~doomed).nonzero()[0])
-            columns = dict(part.columns)
-            part = replace(part, columns=columns)
-        waiting = []
-        if action is None or action.column not in columns:
-            continue
-        if isinstance(action, CellAction):
-            columns[action.column] = action.edit(columns[action.column])
-        else:
-            del columns[action.column]
-    return part
-
-
-def repaired(table: Table, actions: Sequence[Action]) -> Table:
-    """The table after the actions."""
-    drops_rows = any(issubclass(kind, RowAction) for kind in set(map(type, actions)))
-    return table.edit(partial(carry_out, actions), same_rows=not drops_rows)
+ROWS_DROPPED = ActionWords(
+    RowAction.badge, "Each such row was dropped", "A fix would drop each such row"
+)
+BLANKED = ActionWords("Blanked", "Each was turned into a gap", "A fix would turn each into a gap")

@@ -6,13 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from prepchecks.actions.base import Action, CellAction, RowAction
+from prepchecks.actions.base import (
+    BLANKED,
+    ROWS_DROPPED,
+    Action,
+    ActionWords,
+    CellAction,
+    ColumnError,
+    RowAction,
+)
 from prepchecks.actions.exact import capped_decimals, capped_times
 from prepchecks.engines.base import Array, Column, Kind, Mask, Part, Rows, Stored, View
 from prepchecks.engines.buffers import Slabs
 from prepchecks.engines.cached_reads import decoded_once
 from prepchecks.engines.times import clock_of
-from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label, show
 from prepchecks.stats.exact import EXACT, beyond, clock_between, position
 from prepchecks.stats.ranges import outside_mask, round_inward
@@ -24,9 +31,10 @@ def holds_numbers(label: Label, column: Column) -> bool:
         return True
     if column.missing().all():
         return False
-    raise PrepchecksError(
-        f"{show(label)}: the plan expects numbers, but the column holds {column.kind.value} "
-        "values; convert it first, for example with pandas.to_numeric"
+    raise ColumnError(
+        label,
+        f"the plan expects numbers, but the column holds {column.kind.value} "
+        "values; convert it first, for example with pandas.to_numeric",
     )
 
 
@@ -36,6 +44,8 @@ class Bounded(Action):
 
     An open side is infinite.
     """
+
+    cleans = False
 
     low: Any
     high: Any
@@ -49,6 +59,10 @@ class Bounded(Action):
         if not (low <= high and low < math.inf and high > -math.inf):
             raise ValueError(f"the bounds {self.low} and {self.high} hold no value")
 
+    @property
+    def bounds(self) -> tuple[Any, Any]:
+        return self.low, self.high
+
     def applies_to(self, column: Column) -> bool:
         """Whether the column has values to compare with the bounds. Those of another kind raise."""
         clock = clock_between(self.low, self.high)
@@ -60,9 +74,8 @@ class Bounded(Action):
         if ticks is not None and ticks.clock is clock:
             return True
         held = f"{column.kind.value} values" if ticks is None else ticks.clock
-        raise PrepchecksError(
-            f"{show(self.column)}: the plan expects {clock}, but the column holds {held}; "
-            "convert it first"
+        raise ColumnError(
+            self.column, f"the plan expects {clock}, but the column holds {held}; convert it first"
         )
 
     def outside(self, column: Column) -> Mask:
@@ -84,7 +97,11 @@ class Cap(Bounded, CellAction):
 
     name = "cap"
     remedy = "caps them"
-    keeps_gaps = True
+    words = ActionWords(
+        "Capped", "Each was set to the nearest bound", "A fix would set each to the nearest bound"
+    )
+    keeps_gaps = keeps_dtype = True
+    turn = 2  # a capped value would hide from the actions that blank it or drop its row
 
     extreme: float | None = None
 
@@ -103,9 +120,10 @@ class Cap(Bounded, CellAction):
                 return capped_times(column, self.low, self.high)
             return capped_decimals(column, self.low, self.high, self.extreme, self.known_scale())
         except (ValueError, OverflowError) as error:
-            raise PrepchecksError(
-                f"{show(self.column)}: no {column.stored().engine_dtype} value lies within the "
-                f"bounds {self.low} and {self.high}; convert the column or widen the bounds"
+            raise ColumnError(
+                self.column,
+                f"no {column.stored().engine_dtype} value lies within the "
+                f"bounds {self.low} and {self.high}; convert the column or widen the bounds",
             ) from error
 
     def edit(self, column: Column) -> Column:
@@ -118,9 +136,10 @@ class Cap(Bounded, CellAction):
             return _Capped(column, self, low, high)
         if column.missing().all():
             return column
-        raise PrepchecksError(
-            f"{show(self.column)}: no {column.dtype} value lies within the bounds {self.low} and "
-            f"{self.high}; convert the column to float64 first"
+        raise ColumnError(
+            self.column,
+            f"no {column.dtype} value lies within the bounds {self.low} and "
+            f"{self.high}; convert the column to float64 first",
         )
 
 
@@ -168,6 +187,7 @@ class Blank(Bounded, CellAction):
 
     name = "set_nan"
     remedy = "blanks them"
+    words = BLANKED
 
     def edit(self, column: Column) -> Column:
         if not self.applies_to(column):
@@ -207,6 +227,7 @@ class DropRows(Bounded, RowAction):
 
     name = "drop_rows"
     remedy = "drops their rows"
+    words = ROWS_DROPPED
 
     def rows(self, part: Part) -> Mask | None:
         column = part.columns.get(self.column)

@@ -4,10 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from prepchecks.actions.base import CellAction
+from prepchecks.actions.base import BLANKED, ActionWords, CellAction, ColumnError
 from prepchecks.engines.base import Column, Kind
-from prepchecks.errors import PrepchecksError
-from prepchecks.labels import show
 from prepchecks.stats.text import TEXTUAL, as_number, normalised
 
 
@@ -29,6 +27,22 @@ class BlankText(CellAction):
     def remedy(self) -> str:  # type: ignore[override]
         return "blanks them and makes the column numeric" if self.dtype else "blanks them"
 
+    @property
+    def words(self) -> ActionWords:
+        if self.dtype is None:
+            return BLANKED
+        return BLANKED._replace(
+            done=f"{BLANKED.done}, and the rest read as numbers",
+            proposed=f"{BLANKED.proposed}, and read the rest as numbers",
+        )
+
+    @property
+    def placeholders(self) -> tuple[str, ...]:
+        return self.values
+
+    def before_conversion(self) -> BlankText:
+        return replace(self, dtype=None)
+
     def edit(self, column: Column) -> Column:
         # A plan that was made on floats reads decimals as floats too.
         if column.kind not in TEXTUAL and not (self.dtype and column.kind is Kind.DECIMAL):
@@ -47,10 +61,11 @@ class BlankText(CellAction):
         except OverflowError as error:
             if self.dtype == "float64":  # whole numbers that a float would round
                 return replace(self, dtype="int64").edit(column)
-            raise PrepchecksError(f"{show(self.column)}: a number is too large to hold") from error
+            raise ColumnError(self.column, "a number is too large to hold") from error
         except (ValueError, TypeError) as error:
-            raise PrepchecksError(
-                f"{show(self.column)}: the plan expects numbers, but the column holds other text "
-                "too; correct it, or add it to the placeholders and fix again"
+            raise ColumnError(
+                self.column,
+                "the plan expects numbers, but the column holds other text "
+                "too; correct it, or add it to the placeholders and fix again",
             ) from error
         return stored.of_numbers(numbers[codes], gaps[codes])

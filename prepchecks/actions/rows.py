@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from prepchecks.actions.base import RowAction
+from prepchecks.actions.base import ROWS_DROPPED, RowAction
 from prepchecks.engines.base import Mask, Part
 from prepchecks.labels import Label, show
 from prepchecks.stats.digests import row_hashes
@@ -15,6 +15,7 @@ class DropUnlabelled(RowAction):
     """Drop each row in which the column, the target, is missing."""
 
     name = "drop_unlabelled"
+    words = ROWS_DROPPED
     remedy = "drops them"
 
     def rows(self, part: Part) -> Mask | None:
@@ -30,12 +31,17 @@ class _AcrossColumns(RowAction):
     """A row action that reads several columns, and does nothing unless all are there."""
 
     remedy = "drops them"
+    words = ROWS_DROPPED
 
     columns: tuple[Label, ...]
 
     def __post_init__(self) -> None:
         if not isinstance(self.columns, tuple) or not set(self.columns):
             raise ValueError(f"{self.name} needs its columns")
+
+    @property
+    def reads(self) -> tuple[Label, ...]:
+        return self.columns
 
     def _applies(self, part: Part) -> bool:
         return all(label in part.columns for label in self.columns)
@@ -92,10 +98,10 @@ class DropTrainingRows(_AcrossColumns):
     def rows(self, part: Part) -> Mask | None:
         if not self._applies(part) or not all(part.columns[c].kind.numeric for c in self.columns):
             return None
-        doomed = np.isin(row_hashes(part, self.columns), np.array(self.checksums, dtype=np.int64))
+        dropped = np.isin(row_hashes(part, self.columns), np.array(self.checksums, dtype=np.int64))
         if part.whole:  # the rows of a partition need not come in the same order twice
-            doomed &= np.isin(part.positions(), np.array(self.positions, dtype=np.int64))
-        return doomed
+            dropped &= np.isin(part.positions(), np.array(self.positions, dtype=np.int64))
+        return dropped
 
     def reason(self) -> str:
         return "far from the other training rows"

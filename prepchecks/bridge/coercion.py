@@ -8,12 +8,10 @@ from typing import Any
 from pandera.errors import ParserError
 lazy from pandera.polars import PolarsData
 
-from prepchecks.actions import CellAction
+from prepchecks.actions import CellAction, ColumnError
 from prepchecks.bridge.dtypes import rebuild
 from prepchecks.engines import engine_of
 from prepchecks.engines.base import Column, Stored
-from prepchecks.errors import PrepchecksError
-from prepchecks.labels import show
 
 
 @dataclass(frozen=True)
@@ -30,16 +28,19 @@ class Coerce(CellAction):
         if not isinstance(self.dtype, str) or not isinstance(self.options, Mapping):
             raise ValueError("coerce takes the name of a dtype, and its options")
 
+    @property
+    def conversion(self) -> tuple[str, Mapping[str, Any]]:
+        return self.dtype, self.options
+
     def edit(self, column: Column) -> Column:
         stored = column.stored()
         on_polars = "polars" in self.options and engine_of(stored.to_frame()) == "polars"
         try:
             return self._with_polars(stored) if on_polars else self._with_pandas(stored)
         except (ParserError, TypeError, ValueError) as error:
-            wanted = self.options["polars"][0] if on_polars else self.dtype
-            raise PrepchecksError(
-                f"{show(self.column)}: some of its values cannot be read as {wanted}; "
-                "correct those values"
+            dtype = self.options["polars"][0] if on_polars else self.dtype
+            raise ColumnError(
+                self.column, f"some of its values cannot be read as {dtype}; correct those values"
             ) from error
 
     def _with_polars(self, stored: Stored) -> Stored:

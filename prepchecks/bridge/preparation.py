@@ -77,7 +77,7 @@ def read(data: Any, layout: Layout, *, repairing: bool = False) -> PreparedTable
     waiting = [action for action in coercions if action.column in cleaned]
     coercions = [action for action in coercions if action.column not in cleaned]
     # Pandera reports the columns that cannot be converted; the rules see them as they are.
-    profile, refused = profile.after_all_that_work(coercions)
+    profile, refused = profile.after_conversions(coercions)
     actions += [action for action in coercions if action.column not in refused]
     return PreparedTable(data, edits, table, profile, actions, placed, waiting)
 

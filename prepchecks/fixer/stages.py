@@ -122,7 +122,7 @@ def _clean(
             for f in rules[at].judge(progress.profile)
         ]
         progress = progress.note(at, findings).repair(findings)
-    _, refused = progress.profile.after_all_that_work([f.repair for f in coercions if f.repair])
+    _, refused = progress.profile.after_conversions([f.repair for f in coercions if f.repair])
     return progress.repair([finding for finding in coercions if finding.column not in refused])
 
 

@@ -96,7 +96,7 @@ class BatchGate(Rule):
 
     def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
         expected = self._expected()
-        profile, refused = profile.after_all_that_work(self._conversions())
+        profile, refused = profile.after_conversions(self._conversions())
         present = [label for label in expected if label in profile.table.columns]
         gaps, sound = profile.missing(present), {}
         for label, (kind, baseline) in expected.items():

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from prepchecks.actions import RowAction, carry_out
+from prepchecks.actions import Action, apply_actions
 from prepchecks.engines.base import Array, Part, Table
 from prepchecks.plans.steps import Step
 
@@ -18,9 +18,7 @@ def quarantine(table: Table, steps: Sequence[Step]) -> Any:
     label = REASON
     while label in table.columns:
         label += "_"
-    last = max(
-        (at for at, step in enumerate(steps) if isinstance(step.action, RowAction)), default=-1
-    )
+    last = max((at for at, step in enumerate(steps) if step.action.drops_rows), default=-1)
     return table.export(partial(_dropped, steps[: last + 1], label))
 
 
@@ -28,10 +26,10 @@ def _dropped(steps: Sequence[Step], label: str, part: Part) -> Any:
     rules = {id(step.action): step.rule for step in steps}
     reasons: dict[int, str] = {}
 
-    def record(action: RowAction, rows: Array) -> None:
+    def record(action: Action, rows: Array) -> None:
         reason = f"{rules[id(action)]}: {action.reason()}"
         reasons.update((row, reason) for row in rows.tolist() if row not in reasons)
 
-    carry_out([step.action for step in steps], part, record)
+    apply_actions([step.action for step in steps], part, record)
     rows = sorted(reasons)
     return part.source.extract(np.array(rows, dtype=np.intp), label, [reasons[row] for row in rows])

@@ -1,0 +1,86 @@
+"""Applying a list of actions to a partition or a table, by what each of them declares."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import batched, groupby
+from operator import attrgetter
+
+import numpy as np
+
+from prepchecks.actions.base import Action, ColumnError
+from prepchecks.engines.base import Array, Part, Table
+from prepchecks.labels import Label
+from prepchecks.parallel import each
+
+type Recorder = Callable[[Action, Array], None]
+
+_MASKS_AT_ONCE = 64  # a mask for every column of a wide table would take too much memory
+
+
+def repaired(table: Table, actions: Sequence[Action]) -> Table:
+    """The table after the actions."""
+    drops_rows = any(action.drops_rows for action in actions)
+    return table.edit(partial(apply_actions, actions), same_rows=not drops_rows)
+
+
+def apply_actions(actions: Sequence[Action], part: Part, record: Recorder | None = None) -> Part:
+    """The partition after the actions, in order. One that lacks a column does nothing.
+
+    `record` is told which of the source's rows each action drops.
+    """
+    for drops_rows, group in groupby(actions, attrgetter("drops_rows")):
+        run = list(group)
+        part = _drop_rows(run, part, record) if drops_rows else _change_columns(run, part)
+    return part
+
+
+def name_taken(action: Action, label: Label) -> ColumnError:
+    """The error for an action that adds a column under a name that the table has already."""
+    return ColumnError(
+        label,
+        f"{action.name} adds a column of this name, but the table has one already; "
+        "rename or drop that column first",
+    )
+
+
+def _drop_rows(actions: Iterable[Action], part: Part, record: Recorder | None) -> Part:
+    dropped = np.zeros(part.n_rows, dtype=bool)
+    for batch in batched(actions, _MASKS_AT_ONCE, strict=False):
+        masks = each(lambda action: action.rows(part), batch, rows=part.n_rows)
+        for action, rows in zip(batch, masks, strict=True):
+            if rows is not None:
+                dropped |= rows
+                if record:
+                    record(action, rows.nonzero()[0] if part.rows is None else part.rows[rows])
+    return part.select((~dropped).nonzero()[0]) if dropped.any() else part
+
+
+def _change_columns(actions: Iterable[Action], given: Part) -> Part:
+    # All actions share one dictionary, because a copy for each would be slow on a wide table.
+    columns = dict(given.columns)
+    part, has = replace(given, columns=columns), columns.__contains__
+    followers: dict[Label, tuple[Label, ...]] = {}
+    for action in actions:
+        if not all(map(has, action.reads)):
+            continue
+        if added := action.adds:
+            for label in filter(has, added):
+                raise name_taken(action, label)
+            followers[action.column] = (*added, *followers.get(action.column, ()))
+        columns.update(action.apply(part))
+        for label in action.drops:
+            del columns[label]
+    if not followers:
+        return part
+    order = dict.fromkeys([*_with_followers(given.columns, followers), *columns])
+    return replace(part, columns={label: columns[label] for label in order if has(label)})
+
+
+def _with_followers(
+    labels: Iterable[Label], followers: dict[Label, tuple[Label, ...]]
+) -> Iterator[Label]:
+    """Each label, and after it the labels of the columns that were made from it."""
+    for label in labels:
+        yield label
+        yield from _with_followers(followers.pop(label, ()), followers)
