@@ -16,7 +16,7 @@ from prepchecks.fixer import FixResult, Plan, fix
 from prepchecks.profile import Profile
 from prepchecks.report.report import Report
 from prepchecks.rules.base import Rule, Scope, Stage
-from prepchecks.rules.findings import Finding
+from prepchecks.rules.findings import Evidence, Explanation, Finding, Unlisted
 from prepchecks.schemas import catalog
 from prepchecks.schemas.builders import build_schema
 from prepchecks.schemas.catalog import *  # noqa: F403
@@ -35,6 +35,8 @@ __all__ = [
     "CellAction",
     "DropColumn",
     "DropRows",
+    "Evidence",
+    "Explanation",
     "Finding",
     "FixResult",
     "Plan",
@@ -47,6 +49,7 @@ __all__ = [
     "SkippedColumnWarning",
     "Stage",
     "Statistic",
+    "Unlisted",
     "audit",
     "build_schema",
     "fix",

@@ -1,4 +1,4 @@
-"""Numbers in words, for messages and pages."""
+"""Numbers and phrases in words, for messages and pages."""
 
 from collections.abc import Callable
 
@@ -21,6 +21,13 @@ def figure(value: float, extra: int = 0) -> str:
     return f"{value:.{4 + extra}g}"
 
 
+def rounded(value: float, extra: int = 0) -> str:
+    """A number for a page: four significant digits and `extra` more, and a large one in full."""
+    if 1e3 <= abs(value) < 1e15:
+        return f"{value:,.{extra}f}"
+    return figure(float(value), extra)
+
+
 def beside_limit(
     measured: float, limit: float, words: Callable[[float, int], str] = figure
 ) -> tuple[str, str]:
@@ -39,3 +46,20 @@ def beside_limit(
 def number(value: float) -> str:
     """A measured value for a message."""
     return str(value) if isinstance(value, int) else f"{value:.6g}"
+
+
+def as_sentence(text: str) -> str:
+    """A phrase with a capital and a full stop.
+
+    A first word that is not all letters may be a name from the user's code, and keeps its spelling.
+
+    >>> as_sentence("failed isin"), as_sentence("my_check could not run")
+    ('Failed isin.', 'my_check could not run.')
+    """
+    is_word = text.partition(" ")[0].isalpha()
+    return f"{text[:1].upper() if is_word else text[:1]}{text[1:].rstrip('.')}."
+
+
+def as_title(name: str) -> str:
+    """A name from code as a heading: `max_zero_share` is "Max zero share"."""
+    return name.replace("_", " ").capitalize()

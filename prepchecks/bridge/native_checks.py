@@ -21,7 +21,7 @@ from prepchecks.engines import engine_of, open_table
 from prepchecks.engines.base import Array, Part, Table
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import as_label, counted, show
-from prepchecks.rules.findings import Finding
+from prepchecks.rules.findings import LEFT_AS_IT_IS, Finding, PlainValues
 
 FULL = ValidationDepth.SCHEMA_AND_DATA
 _WARNS = "_prepchecks_warns"
@@ -153,7 +153,7 @@ def _merge(first: _Found, second: _Found) -> _Found:
 
 
 def _finding(error: SchemaError) -> Finding:
-    """The message is only its middle, until the partitions' counts have been added up."""
+    """The statement lacks its count, until those of the partitions have been added up."""
     check, cases = error.check, error.failure_cases
     described = check if isinstance(check, str) else check.error or check.name
     rule = described.partition("(")[0] if isinstance(check, str) else check.name
@@ -163,6 +163,7 @@ def _finding(error: SchemaError) -> Finding:
     elif column is None and not hasattr(error.schema, "columns"):
         column = error.schema.name
     observed, evidence, text = None, {}, _WHOLE.get(rule) or f"failed {described}"
+    raised = None
     if engine_of(cases) and hasattr(cases, "shape"):
         observed = len(cases)
         if isinstance(cases, pd.DataFrame) and {"index", "failure_case"} <= set(cases.columns):
@@ -171,15 +172,22 @@ def _finding(error: SchemaError) -> Finding:
     elif rule == "dtype":
         text = f"has dtype {cases}, expected {described[7:-2]}"
     elif error.reason_code is SchemaErrorReason.CHECK_ERROR:
-        text = f"{described} could not run: {cases}"
+        text, raised = f"{described} could not run", show(cases)
     status: Any = "warned" if getattr(check, _WARNS, False) else "failed"
-    return Finding(show(rule), as_label(column), status, observed, None, None, text, evidence)
+    remedy = LEFT_AS_IT_IS if status == "warned" else "correct the data or the schema"
+    return Finding(
+        show(rule),
+        as_label(column),
+        status,
+        observed,
+        statement=show(text),
+        evidence=PlainValues(evidence),
+        remedy=remedy,
+        error=raised,
+    )
 
 
 def _finished(finding: Finding) -> Finding:
-    text = finding.message
-    if finding.observed is not None:
-        text = f"{counted(finding.observed, 'value')} {text}"
-    text += "; left as it is" if finding.status == "warned" else "; correct the data or the schema"
-    where = "" if finding.column is None else f"{show(finding.column)}: "
-    return replace(finding, message=where + show(text))
+    if finding.observed is None:
+        return finding
+    return replace(finding, statement=f"{counted(finding.observed, 'value')} {finding.statement}")

@@ -18,7 +18,6 @@ from prepchecks.bridge.validation import schema_errors
 from prepchecks.engines import engine_of, header_of, open_table
 from prepchecks.fixer.stages import Progress, run_stages
 from prepchecks.gate.rule import measure_baselines
-from prepchecks.labels import show
 from prepchecks.plans.flags import flags_of
 from prepchecks.plans.plan import LOGGER, Plan
 from prepchecks.plans.quarantine import quarantine
@@ -132,12 +131,13 @@ def _log(plan: Plan, report: Report) -> None:
 
 def _own_finding(action: Action) -> Finding:
     """What the schema itself does to a column."""
-    column, name = action.column, show(action.column)
     if isinstance(action, Coerce):
-        message = f"{name}: converted to {action.dtype}, as the schema says"
-        return Finding("coerce", column, "passed", None, None, None, message, repair=action)
-    message = f'{name}: not declared, and the schema has strict="filter"'
-    return Finding("strict", column, "failed", None, None, action.name, message, repair=action)
+        text = f"converted to {action.dtype}, as the schema says"
+        return Finding("coerce", action.column, "passed", statement=text, repair=action)
+    text = 'not declared, and the schema has strict="filter"'
+    return Finding(
+        "strict", action.column, "failed", action=action.name, statement=text, repair=action
+    )
 
 
 def _retyped(layout: Layout, reading: PreparedTable, progress: Progress) -> dict[Any, Any]:

@@ -11,10 +11,9 @@ from prepchecks.report.explaining import Explainer
 from prepchecks.report.overruling import Overrule, Overruler, table_wide
 from prepchecks.report.privacy import is_withheld, rules_of, wording
 from prepchecks.report.report import Report
-from prepchecks.report.sentences import Explanation
 from prepchecks.report.vocabulary import deed, topic
 from prepchecks.rules.base import Stage
-from prepchecks.rules.findings import Finding
+from prepchecks.rules.findings import Explanation, Finding
 
 _WITHHELD = (
     "The details are left out, as they could show values of an excluded or forbidden column."

@@ -1,13 +1,13 @@
 """A finding as a sentence and a picture, for a reader who does not know the rules."""
 
 from prepchecks.labels import counted, show
-from prepchecks.report.pictures import bars, is_number, rounded
 from prepchecks.report.privacy import wording
 from prepchecks.report.report import Report
-from prepchecks.report.sentences import EXPLAINERS, Explanation, outliers
+from prepchecks.report.sentences import EXPLAINERS, outliers
 from prepchecks.rules.bounds.fixed import BoundsRule
-from prepchecks.rules.findings import Finding
-from prepchecks.wording import beside_limit, percent
+from prepchecks.rules.findings import Explanation, Finding
+from prepchecks.rules.pictures import bars, is_number
+from prepchecks.wording import beside_limit, percent, rounded
 
 _RANKING_RULES = ("top_features", "min_relevance")
 _COUNTING_RULES = (
@@ -107,6 +107,8 @@ def _as_sentence(finding: Finding) -> str:
 
 
 def _any_rule(finding: Finding) -> Explanation:
+    if finding.rule != "batch_column":
+        return finding.evidence.explain(finding)
     observed, limit = finding.observed, finding.limit
     if not (is_number(observed) and is_number(limit)):
         return Explanation(_as_sentence(finding))

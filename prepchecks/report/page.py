@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from prepchecks.labels import Label, counted, show
 from prepchecks.report.cards import Cards, Fate
-from prepchecks.report.pictures import is_number
 from prepchecks.report.privacy import is_withheld, private_columns, rules_of, wording
 from prepchecks.report.report import Loss, Report
 from prepchecks.report.vocabulary import topic
 from prepchecks.rules.findings import Finding
+from prepchecks.rules.pictures import is_number
 
 
 class Verdict(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from prepchecks.labels import Label, show
+from prepchecks.labels import Label
 from prepchecks.report.report import Report
 from prepchecks.rules.base import Rule
 from prepchecks.rules.findings import Finding
@@ -40,4 +40,4 @@ def is_withheld(finding: Finding, private: set[Label]) -> bool:
 
 def wording(finding: Finding) -> str:
     """The finding's message without the column's name, and without the text of an exception."""
-    return finding.shareable.removeprefix(f"{show(finding.column)}: ")
+    return finding.without_error().text

@@ -2,71 +2,15 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
 
 from prepchecks.actions import Bounded
 from prepchecks.labels import counted, show, show_some
-from prepchecks.report import pictures
-from prepchecks.report.pictures import Picture, bars, rounded
 from prepchecks.report.privacy import wording
-from prepchecks.rules.findings import Finding
-from prepchecks.rules.missing.rules import rate_elsewhere
-from prepchecks.wording import beside_limit, percent
-
-_CLASSES_SHOWN = 6
-
-
-class Explanation(NamedTuple):
-    """Why a rule objects."""
-
-    sentence: str
-    picture: Picture | None = None
-
-
-def _gauge(
-    what: str, label: str, value: float, limit: float, words: Callable[[float, int], str]
-) -> Picture:
-    """One value between 0 and 1, against its limit."""
-    measured, allowed = beside_limit(value, limit, words)
-    caption = f"{what}; the line is the limit, {allowed}"
-    return bars(caption, [(label, value, measured, True)], top=1, limit=limit)
-
-
-def _missing_share(finding: Finding) -> Explanation:
-    share, limit, gaps = finding.observed, finding.limit, finding.evidence["n_missing"]
-    measured, allowed = beside_limit(share, limit, percent)
-    return Explanation(
-        f"It is missing in {measured} of the rows ({gaps:,} of {round(gaps / share):,}), "
-        f"and at most {allowed} is allowed.",
-        _gauge("Share of rows", "Missing", share, limit, percent),
-    )
-
-
-def _class_gaps(finding: Finding) -> Explanation:
-    gaps, sizes = finding.evidence["class_gaps"], finding.evidence["class_sizes"]
-    rates = {name: gaps[name] / size for name, size in sizes.items()}
-    order = sorted(rates, key=rates.__getitem__, reverse=True)
-    cited, target = finding.evidence.get("uneven_class", order[0]), show(finding.source.target)
-    contrast = f"{percent(rates[order[-1]])} where it is “{show(order[-1])}”"
-    if "uneven_class" in finding.evidence:
-        others = rate_elsewhere([*gaps.values()], [*sizes.values()], list(sizes).index(cited))
-        contrast = f"{percent(others)} of the rows of the other classes"
-    sentence = (
-        f"It is missing in {percent(rates[cited])} of the rows where {target} is “{show(cited)}”, "
-        f"but in {contrast}. So a gap in itself hints at {target}."
-    )
-    if "could be chance" in finding.message:
-        sentence += " With this few rows, the difference could be chance."
-    caption = f"Missing, by {target}"
-    if len(order) > _CLASSES_SHOWN:
-        caption += f": the highest and lowest of {len(order):,} classes"
-        shown = {cited, *order[: _CLASSES_SHOWN // 2], *order[-_CLASSES_SHOWN // 2 :]}
-        order = [name for name in order if name in shown]
-    lines = [
-        (show(c), rates[c], f"{percent(rates[c])} of {sizes[c]:,}", rates[c] == rates[cited])
-        for c in order
-    ]
-    return Explanation(sentence, bars(caption, lines, top=1))
+from prepchecks.rules import pictures
+from prepchecks.rules.findings import Explanation, Finding
+from prepchecks.rules.pictures import bars
+from prepchecks.rules.pictures import gauge as _gauge
+from prepchecks.wording import beside_limit, percent, rounded
 
 
 def _constant(finding: Finding) -> Explanation:
@@ -182,8 +126,6 @@ def _forbidden(finding: Finding) -> Explanation:
 
 
 EXPLAINERS: dict[str, Callable[[Finding], Explanation]] = {
-    "max_nan_share": _missing_share,
-    "nan_class_balance": _class_gaps,
     "not_constant": _constant,
     "near_zero_variance": _dominated,
     "max_correlation": _correlated,

@@ -11,9 +11,9 @@ from typing import Any, ClassVar, NoReturn
 from prepchecks.actions import Action, DropColumn
 from prepchecks.engines.base import Kind
 from prepchecks.errors import ParameterError, PrepchecksError
-from prepchecks.labels import Label, as_label, show, show_some, suggest
+from prepchecks.labels import Label, as_label, show_some, suggest
 from prepchecks.profile import Profile
-from prepchecks.rules.findings import Finding, Status
+from prepchecks.rules.findings import LEFT_AS_IT_IS, NO_EVIDENCE, Evidence, Finding, PlainValues
 
 Labels = Label | Iterable[Label]
 
@@ -71,6 +71,10 @@ def not_numeric(kind: Kind) -> str:
     return f"not numeric ({kind.value})"
 
 
+def _plain(values: Mapping[str, Any]) -> Evidence:
+    return PlainValues(values) if values else NO_EVIDENCE
+
+
 @dataclass(frozen=True, kw_only=True)
 class Rule(ABC):
     """The base of every rule, with the options that all of them take.
@@ -98,6 +102,19 @@ class Rule(ABC):
     """Whether the target is in scope, which is for clean-up of labels only."""
     idle_if_passed: ClassVar[bool] = False
     """Whether a passing finding's repair is only for new data, and so need not run in the fix."""
+
+    topic: ClassVar[str | None] = None
+    """What the rule objects to, as a heading on the page. By default it is made from `name`."""
+    no_repair: ClassVar[str] = "There is no automatic repair."
+    """What the page says of a failure that has no repair."""
+    can_be_overruled: ClassVar[bool] = True
+    """Whether the page offers a line of code that overrules a failure."""
+    reveals_values: ClassVar[bool] = True
+    """Whether its findings can give cell values away, as bounds and the names of classes do."""
+    makes_private: ClassVar[bool] = False
+    """Whether the values of a column that it objects to have to stay off the page."""
+    finds_copies: ClassVar[bool] = False
+    """Whether a column that it objects to equals its `partner`, and so is as private as that."""
 
     columns: Labels = None
     exclude: Labels = None
@@ -207,47 +224,51 @@ class Rule(ABC):
         self,
         column: Label,
         failed: bool,
-        text: str,
+        text: str | Evidence,
         *,
         observed: Any = None,
         limit: Any = None,
         repair: Action | None = None,
         advice: str = "correct the data or the rule",
-        **evidence: Any,
+        **values: Any,
     ) -> Finding:
         """A passed or failed finding.
 
         Args:
             column: The column, or `None` for the whole table.
             failed: The verdict.
-            text: The measured value and the limit, in words. Leave rows of data out of it.
+            text: The measured value and the limit in words, or the `Evidence` that words them.
+                Leave rows of data out of it.
             observed: The measured value.
             limit: What it was held against.
             repair: What goes into the plan; by default a failed column is dropped.
             advice: The remedy for a failure that `fix` does not repair.
-            **evidence: Further plain values for the report and the plan.
+            **values: Beside a text, further plain values for the report and the plan.
         """
-        status: Status = "passed"
-        action = None
-        if not self.repairs:
-            repair = None
+        finding = Finding(self.name, column, "passed", observed, limit, source=self)
+        if self.repairs:
+            finding.repair = repair
+        if failed and self.repairs:
+            finding.status, finding.action = "failed", self.action
+            finding.repair = repair or DropColumn(column)
+            finding.remedy = f"fix {finding.repair.remedy}"
+        elif failed and self.raise_warning:
+            finding.status, finding.remedy = "warned", LEFT_AS_IT_IS
         elif failed:
-            repair = repair or DropColumn(column)
-            action, text = self.action, f"{text}; fix {repair.remedy}"
-        if failed:
-            status = "warned" if self.raise_warning else "failed"
-            if action is None:
-                text += "; left as it is" if self.raise_warning else f"; {advice}"
-        message = text if column is None else f"{show(column)}: {text}"
-        return Finding(
-            self.name, column, status, observed, limit, action, message, evidence, repair, self
-        )
+            finding.status, finding.remedy = "failed", advice
+        if isinstance(text, str):
+            finding.statement, finding.evidence = text, _plain(values)
+        elif values:
+            raise TypeError(f"make {', '.join(values)} a field of {type(text).__name__}")
+        else:
+            finding.evidence = text
+            finding.statement = text.statement(finding)
+        return finding
 
-    def skip(self, column: Label, reason: str, **evidence: Any) -> Finding:
+    def skip(self, column: Label, reason: str, **values: Any) -> Finding:
         """The finding for a column that this rule cannot judge."""
-        message = f"skipped, {reason}" if column is None else f"{show(column)}: skipped, {reason}"
         return Finding(
-            self.name, column, "skipped", None, None, None, message, evidence, None, self
+            self.name, column, "skipped", statement=reason, evidence=_plain(values), source=self
         )
 
     def skip_all(self, scope: Scope, reason: str) -> list[Finding]:

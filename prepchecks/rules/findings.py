@@ -1,14 +1,113 @@
-"""What the rules found."""
+"""What a rule found: its verdict, its evidence, and how these read on a terminal and on a page."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from collections.abc import ItemsView, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, fields, replace
+from functools import cache
+from typing import Any, ClassVar, Literal, NamedTuple, get_origin, get_type_hints
 
 from prepchecks.actions import Action
 from prepchecks.labels import Label, show
+from prepchecks.rules.pictures import Picture, ShareOfRows, against_limit
+from prepchecks.wording import as_sentence, as_title
 
 Status = Literal["passed", "failed", "warned", "skipped"]
 _LINES_PER_GROUP = 10
+
+type Unlisted[T] = T
+"""Marks a field of `Evidence` that serves only its wording, and is not among its keys."""
+
+LEFT_AS_IT_IS = "left as it is"
+"""The remedy of a warning."""
+
+
+class Explanation(NamedTuple):
+    """Why a rule objects, for a reader of the page who does not know the rule."""
+
+    sentence: str
+    picture: Picture | ShareOfRows | None = None
+
+
+class Evidence(Mapping[str, Any]):
+    """What a rule measured, with its wording. Subclass it as a frozen dataclass.
+
+    It reads as a mapping of its fields, which go into `to_frame()` and plan files. That leaves out
+    a field of type `Unlisted[...]`, and an optional one while it is `None`.
+
+    Three keys mean the same for every rule: `partner` is the column that is kept in this one's
+    place, `n_rows` is the number of rows that fail a rule on the whole table, and `examples` holds
+    pairs of a row's label and its value, which stay out of pages and plans.
+    """
+
+    topic: ClassVar[str | None] = None
+    """The heading on the page, if it is not the rule's own `topic`."""
+
+    def statement(self, finding: Finding) -> str:
+        """The measured value and the limit in words, without the column's name or the remedy."""
+        raise NotImplementedError(f"{type(self).__name__} needs a statement method")
+
+    def explain(self, finding: Finding) -> Explanation:
+        """The page's sentence and picture for a failure or a warning.
+
+        By default they are the statement, and `observed` against `limit` if both are numbers.
+        """
+        shared = finding.without_error()
+        # The card itself says what a fix does, and that a warning changes nothing.
+        advises = finding.error is not None or (finding.status == "failed" and not finding.action)
+        sentence = as_sentence(shared.text if advises else shared.statement)
+        return Explanation(sentence, against_limit(finding.observed, finding.limit))
+
+    def __init_subclass__(cls) -> None:
+        # `dataclass` keeps this method. Its own would never find a `dict` equal.
+        cls.__eq__ = Mapping.__eq__  # type: ignore[method-assign]
+
+    def _listed(self) -> Mapping[str, Any]:
+        return {
+            name: value
+            for name, optional in _keys(type(self))
+            if (value := getattr(self, name)) is not None or not optional
+        }
+
+    def __getitem__(self, key: str) -> Any:
+        return self._listed()[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._listed())
+
+    def __len__(self) -> int:
+        return len(self._listed())
+
+    def items(self) -> ItemsView[str, Any]:
+        """The keys with their values."""
+        return self._listed().items()
+
+
+@cache
+def _keys(kind: Any) -> tuple[tuple[str, bool], ...]:
+    """The listed fields of a class of evidence, each with whether it is optional."""
+    types = get_type_hints(kind)
+    for taken in types.keys() & {"get", "items", "keys", "values", "statement", "explain"}:
+        raise TypeError(f"the field {taken!r} of {kind.__name__} hides a method; rename it")
+    return tuple(
+        (each.name, each.default is None)
+        for each in fields(kind)
+        if get_origin(types[each.name]) is not Unlisted
+    )
+
+
+@dataclass(frozen=True, repr=False)
+class PlainValues(Evidence):
+    """The evidence of a finding whose statement was given as text."""
+
+    given: Mapping[str, Any] = field(default_factory=dict)
+
+    def _listed(self) -> Mapping[str, Any]:
+        return self.given
+
+    def __repr__(self) -> str:
+        return repr(self.given)
+
+
+NO_EVIDENCE = PlainValues(frozendict())
 
 
 @dataclass(slots=True)
@@ -18,31 +117,57 @@ class Finding:
     Attributes:
         observed: The measured value, where the rule measured one.
         action: The name of what `fix` does about a failure.
-        message: The column, the measured value, the limit and the remedy. It quotes no row,
-            except within the error that one of Pandera's checks raised.
+        statement: The measured value and the limit in words, or the reason for a skip.
         evidence: The rule's further numbers, such as `partner` or `p_value`.
         repair: What goes into the plan. A passing column can have one: bounds for new data.
         source: The `Rule` that found it; `None` for one of Pandera's own checks.
+        remedy: What `fix` does about a failure, or else what the user can do.
+        error: What one of Pandera's checks raised. No other part of the message quotes a cell.
     """
 
     rule: str
     column: Label
     status: Status
-    observed: Any
-    limit: Any
-    action: str | None
-    message: str
-    evidence: Mapping[str, Any] = field(default_factory=dict)
+    observed: Any = None
+    limit: Any = None
+    action: str | None = None
+    statement: str = ""
+    evidence: Evidence = field(default_factory=lambda: NO_EVIDENCE)
     repair: Action | None = None
     source: Any = field(default=None, repr=False, compare=False)
+    remedy: str = ""
+    error: str | None = None
+
+    @property
+    def text(self) -> str:
+        """The message without the column's name."""
+        text = f"skipped, {self.statement}" if self.status == "skipped" else self.statement
+        if self.error is not None:
+            text = f"{text}: {self.error}"
+        return f"{text}; {self.remedy}" if self.remedy else text
+
+    @property
+    def message(self) -> str:
+        """The column, the measured value, the limit and the remedy."""
+        return self.text if self.column is None else f"{show(self.column)}: {self.text}"
+
+    @property
+    def topic(self) -> str:
+        """What the rule objects to, in a few words."""
+        return (
+            self.evidence.topic or (self.source and self.source.topic) or as_title(show(self.rule))
+        )
+
+    def without_error(self) -> Finding:
+        """The finding for a page or a log, which must not show the cell that an error may quote."""
+        if self.error is None:
+            return self
+        return replace(self, error=None, remedy="print the report to see its error")
 
     @property
     def shareable(self) -> str:
-        """The message without the text of a check's error, which often quotes a cell."""
-        check, crashed, _ = str(self.message).partition(" could not run: ")
-        if crashed and self.source is None:
-            return f"{check} could not run; print the report to see its error"
-        return str(self.message)
+        """The message without the text of a check's error."""
+        return self.without_error().message
 
     def __str__(self) -> str:
         examples = self.evidence.get("examples")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from prepchecks.bridge.checks import RuleCheck
-from prepchecks.labels import show, show_some
+from prepchecks.labels import show_some
 from prepchecks.report.report import Report
 from prepchecks.rules.calls import describe
 from prepchecks.rules.findings import Finding, Status, unchecked
@@ -53,16 +53,16 @@ def _objection(skipped: Sequence[Finding], preset: Collection[str]) -> Finding:
     rule = skipped[0].source
     status: Status = "warned" if rule.raise_warning or describe(rule) in preset else "failed"
     remedy = f"correct the data, or allow={{{rule.name!r}: None}}"
-    message = f"could judge no column: {_reasons(skipped)}; {remedy}"
-    return Finding(rule.name, None, status, None, None, None, message, source=rule)
+    statement = f"could judge no column: {_reasons(skipped)}"
+    return Finding(rule.name, None, status, statement=statement, remedy=remedy, source=rule)
 
 
 def _reasons(skipped: Sequence[Finding]) -> str:
     """The first few reasons for skipping, each after its columns."""
     columns: dict[str, list[object]] = {}
     for finding in skipped:
-        reason = finding.message.removeprefix(f"{show(finding.column)}: ").removeprefix("skipped, ")
-        columns.setdefault(reason, []).extend([] if finding.column is None else [finding.column])
+        labels = columns.setdefault(finding.statement, [])
+        labels += [] if finding.column is None else [finding.column]
     reasons = [
         f"{show_some(labels, 3)}: {reason}" if labels else reason
         for reason, labels in columns.items()

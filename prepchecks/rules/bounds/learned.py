@@ -13,7 +13,7 @@ from prepchecks.profile import Profile
 from prepchecks.rules.base import Rule, Scope, not_numeric
 from prepchecks.rules.bounds.fixed import Bounds, BoundsRule, WithinBounds
 from prepchecks.rules.bounds.limits import inward_decimals, widened
-from prepchecks.rules.findings import Finding
+from prepchecks.rules.findings import Finding, PlainValues
 from prepchecks.stats.counts import discrete_limit
 from prepchecks.stats.quantiles import quantiles
 from prepchecks.stats.ranges import round_inward
@@ -125,14 +125,13 @@ def unfit_for_bounds(profile: Profile, labels: list[Label], *, named: bool) -> d
 
 
 def _as_heavy_tail(finding: Finding) -> Finding:
-    measured = finding.message.rpartition("; ")[0]
     return replace(
         finding,
         status="warned",
         action=None,
         repair=None,
-        message=f"{measured}; that is a heavy tail, left as it is (a log transform may help)",
-        evidence={**finding.evidence, "heavy_tail": True},
+        remedy="that is a heavy tail, left as it is (a log transform may help)",
+        evidence=PlainValues({**finding.evidence, "heavy_tail": True}),
     )
 
 

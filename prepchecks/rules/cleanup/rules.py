@@ -3,7 +3,7 @@
 import fnmatch
 import re
 from collections.abc import Iterable
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 from prepchecks.actions import BlankNumbers, BlankText, DropSparseRows, DropUnlabelled
@@ -77,7 +77,7 @@ class NoPlaceholders(Rule):
             repair = (BlankNumbers if numbers else BlankText)(label, values, dtype)
             finding = self.verdict(label, total > 0, text, observed=total, limit=0, repair=repair)
             if kind.numeric and finding.action:  # it is numeric already
-                finding.message = finding.message.replace(repair.remedy, "blanks them")
+                finding.remedy = f"fix {replace(repair, dtype=None).remedy}"
             yield finding
 
 

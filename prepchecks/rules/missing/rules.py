@@ -1,35 +1,20 @@
 """Rules on how much of a column is missing, and in which classes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from prepchecks.engines.base import Array
-from prepchecks.labels import Label, counted, show
+from prepchecks.labels import Label
 from prepchecks.profile import Profile
 from prepchecks.rules.base import Rule, Scope
 from prepchecks.rules.findings import Finding
+from prepchecks.rules.missing.evidence import Balance, ClassGaps, MissingShare, rate_elsewhere
 from prepchecks.rules.targets import TargetRule, read_target
-from prepchecks.stats.classes import Classes
 from prepchecks.stats.significance import class_p_values, holm, most_uneven_class
-from prepchecks.wording import beside_limit, percent
 
 _CHANCE = 0.05
-
-
-def _missing(share: str, gaps: int, n_rows: int) -> str:
-    return f"{share} missing ({gaps:,} of {n_rows:,})"
-
-
-def _ratio(value: float, extra: int) -> str:
-    return f"{value:.{3 + extra}g}"
-
-
-def rate_elsewhere(gaps: Sequence[int], sizes: Sequence[int], at: int) -> float:
-    """The missing rate of all the classes but one."""
-    return (sum(gaps) - gaps[at]) / (sum(sizes) - sizes[at])
 
 
 @dataclass(frozen=True)
@@ -43,6 +28,8 @@ class MaxNanShare(Rule):
     """
 
     name = "max_nan_share"
+    topic = "Too often missing"
+    reveals_values = False
 
     limit: float = 0.35
 
@@ -56,10 +43,9 @@ class MaxNanShare(Rule):
             share = gaps / n_rows
             if scope.brief and share <= self.limit:
                 continue
-            measured, limit = beside_limit(share, self.limit, percent)
-            text = f"{_missing(measured, gaps, n_rows)}, limit {limit}"
+            evidence = MissingShare(gaps, n_rows)
             yield self.verdict(
-                label, share > self.limit, text, observed=share, limit=self.limit, n_missing=gaps
+                label, share > self.limit, evidence, observed=share, limit=self.limit
             )
 
 
@@ -83,6 +69,7 @@ class NanClassBalance(TargetRule):
     """
 
     name = "nan_class_balance"
+    topic = "Gaps depend on the class"
 
     target: Label = None
     lower: float = 0.7
@@ -117,34 +104,30 @@ class NanClassBalance(TargetRule):
         names = [
             name if type(name) in (str, int, float, bool) else str(name) for name in classes.labels
         ]
-        shared = {
-            "class_sizes": dict(zip(names, sizes, strict=True)),
-            "n_unlabelled": profile.n_rows - sum(sizes),
-        }
-        worst = zip(*(array.tolist() for array in pairs), strict=True)
-        for at, (counts, pair) in enumerate(zip(gaps.tolist(), worst, strict=True)):
+        class_sizes = dict(zip(names, sizes, strict=True))
+        n_unlabelled = profile.n_rows - sum(sizes)
+        rows = zip(gaps.tolist(), *(array.tolist() for array in pairs), strict=True)
+        for at, (counts, ratio, first, second, difference) in enumerate(rows):
             if scope.brief and not suspect[at]:
                 continue
-            evidence: dict[str, Any] = {
-                "p_value": float(p_values[at]),
-                "class_gaps": dict(zip(names, counts, strict=True)),
-                **shared,
-            }
-            share, floor = beside_limit(missing[at] / profile.n_rows, self.min_share, percent)
-            text, failed = _missing(share, missing[at], profile.n_rows), False
+            balance = Balance.TOO_FEW_MISSING
             if tested[at]:
-                failed, caveat = self._weigh(pair, significant[at])
-                cause = self._cause(counts, sizes) if failed and significant[at] else None
-                if cause is not None:
-                    evidence["uneven_class"] = names[cause]
-                text += f": {self._rates(pair, cause, counts, classes, p_values[at])}{caveat}"
-            else:
-                text += f", too little to judge (up to {floor} passes)"
-            if shared["n_unlabelled"]:
-                text += f"; {counted(profile.n_rows - sum(sizes), 'unlabelled row')} left out"
-            limit = self._limit(pair[0])
+                balance = self._balance(ratio, difference, significant[at])
+            uneven = self._uneven_class(counts, list(sizes)) if balance is Balance.UNEVEN else None
+            evidence = ClassGaps(
+                p_value=float(p_values[at]),
+                class_gaps=dict(zip(names, counts, strict=True)),
+                class_sizes=class_sizes,
+                n_unlabelled=n_unlabelled,
+                n_missing=missing[at],
+                table_rows=profile.n_rows,
+                balance=balance,
+                worst_pair=(names[first], names[second]),
+                uneven_class=None if uneven is None else names[uneven],
+            )
+            limit = self.lower if ratio < 1 else self.upper
             yield self.verdict(
-                scope.columns[at], failed, text, observed=pair[0], limit=limit, **evidence
+                scope.columns[at], balance.fails, evidence, observed=ratio, limit=limit
             )
 
     def _worst_pairs(self, gaps: Array, sizes: tuple[int, ...]) -> tuple[Array, ...]:
@@ -168,23 +151,16 @@ class NanClassBalance(TargetRule):
         apart = gaps[columns, highest] * size[lowest] - gaps[columns, lowest] * size[highest]
         return ratio, first, second, apart / (size[highest] * size[lowest])
 
-    def _limit(self, ratio: float) -> float:
-        return self.lower if ratio < 1 else self.upper
-
-    def _weigh(self, pair: tuple[Any, ...], significant: bool) -> tuple[bool, str]:
-        """The verdict, and the words for whatever qualifies it."""
-        ratio, *_, gap = pair
+    def _balance(self, ratio: float, difference: float, significant: bool) -> Balance:
         if self.lower <= ratio <= self.upper:
-            return False, ""
-        if gap < self.min_gap:
-            return False, f", but the rates are under {self.min_gap * 100:g} points apart"
+            return Balance.EVEN
+        if difference < self.min_gap:
+            return Balance.SMALL_DIFFERENCE
         if significant:
-            return True, ""
-        if self.alpha is None:
-            return True, ", which could be chance (alpha=0.05 would keep it)"
-        return False, ", but that could be chance"
+            return Balance.UNEVEN
+        return Balance.UNEVEN_MAYBE_BY_CHANCE if self.alpha is None else Balance.NOT_SIGNIFICANT
 
-    def _cause(self, counts: list[int], sizes: tuple[int, ...]) -> int | None:
+    def _uneven_class(self, counts: list[int], sizes: list[int]) -> int | None:
         """Among three or more classes, the one that makes a failure significant.
 
         The worst ratio often belongs to a tiny class with no gap, which shows nothing.
@@ -195,25 +171,3 @@ class NanClassBalance(TargetRule):
         rate, others = counts[at] / sizes[at], rate_elsewhere(counts, sizes, at)
         within_band = self.lower * others <= rate <= self.upper * others
         return None if within_band and self.alpha is None else at  # the band alone decided
-
-    def _rates(
-        self,
-        pair: tuple[Any, ...],
-        cause: int | None,
-        counts: list[int],
-        classes: Classes,
-        p: float,
-    ) -> str:
-        """The rates of the class that caused the failure and the rest, or of the worst pair."""
-        ratio, first, second, _ = pair
-
-        def rate(at: int) -> str:
-            return f"{percent(counts[at] / classes.sizes[at])} of class {show(classes.labels[at])}"
-
-        measured, _ = beside_limit(ratio, self._limit(ratio), _ratio)
-        band = f"ratio {measured}, limits {self.lower:g} to {self.upper:g}"
-        chance = "p < 1e-300" if p < 1e-300 else f"p = {p:.2g}"
-        if cause is None:
-            return f"{rate(first)}, {rate(second)}, {band} ({chance})"
-        others = percent(rate_elsewhere(counts, classes.sizes, cause))
-        return f"{rate(cause)}, {others} of the other classes ({chance}), worst {band}"

@@ -1,11 +1,12 @@
-"""Evidence as a few labelled bars. Places run from 0 to 100 along a bar's track."""
+"""Pictures of evidence: a few labelled bars, placed from 0 to 100 along their track."""
 
 import math
 import numbers
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from prepchecks.wording import figure, number
+from prepchecks.labels import counted
+from prepchecks.wording import beside_limit, number, percent, rounded
 
 
 class Span(NamedTuple):
@@ -33,17 +34,31 @@ class Picture(NamedTuple):
     limit: float | None = None
 
 
+class Line(NamedTuple):
+    """A value to draw as a bar, with its `text` beside it. A `flagged` one is drawn in red."""
+
+    label: str
+    value: float
+    text: str
+    flagged: bool = True
+
+
+class ShareOfRows(NamedTuple):
+    """Some rows, which the page draws as a share of all the rows that came in."""
+
+    n_rows: int
+
+    def among(self, total: int) -> Picture:
+        """The picture for a table of `total` rows."""
+        share = self.n_rows / total
+        line = Line(counted(self.n_rows, "row"), share, percent(share))
+        return bars(f"Share of the {counted(total, 'row')} that came in", [line], top=1)
+
+
 def is_number(value: Any) -> bool:
     """Whether a value can be drawn."""
     real = isinstance(value, numbers.Real) and not isinstance(value, bool)
     return real and abs(value) < 1e300
-
-
-def rounded(value: float, extra: int = 0) -> str:
-    """A number for a reader: four significant digits and `extra` more, and large ones in full."""
-    if 1e3 <= abs(value) < 1e15:
-        return f"{value:,.{extra}f}"
-    return figure(float(value), extra)
 
 
 def _span(start: float, end: float, flagged: bool) -> Span:
@@ -57,7 +72,7 @@ def bars(
     top: float | None = None,
     limit: float | None = None,
 ) -> Picture:
-    """Bars from zero, each given as (label, value, the value in words, flagged)."""
+    """Bars from zero, on a scale that ends at `top` or else at the largest value."""
     values = [0.0, *(float(line[1]) for line in lines), float(limit or 0)]
     low = min(values)
     extent = (max(values) if top is None else top) - low or 1.0
@@ -67,6 +82,28 @@ def bars(
         drawn.append(Bar(label, [_span(start, end, flagged)] if value else [], text))
     place = None if limit is None else round(100 * (float(limit) - low) / extent, 1)
     return Picture(caption, drawn, limit=place)
+
+
+def gauge(
+    caption: str,
+    label: str,
+    value: float,
+    limit: float,
+    words: Callable[[float, int], str] = percent,
+) -> Picture:
+    """One value between 0 and 1, with its limit drawn across it."""
+    measured, allowed = beside_limit(value, limit, words)
+    caption = f"{caption}; the line is the limit, {allowed}"
+    return bars(caption, [Line(label, value, measured)], top=1, limit=limit)
+
+
+def against_limit(observed: Any, limit: Any) -> Picture | None:
+    """A measured value and its limit as two bars, if both are numbers."""
+    if not (is_number(observed) and is_number(limit)):
+        return None
+    measured, allowed = beside_limit(observed, limit, rounded)
+    lines = [Line("Measured", observed, measured), Line("Limit", limit, allowed, flagged=False)]
+    return bars("Measured against the limit", lines)
 
 
 def bounded(
