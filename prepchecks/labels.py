@@ -43,6 +43,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def table_size(shape: tuple[int, int]) -> str:
+    """A table's rows and columns in words."""
+    return f"{counted(shape[0], 'row')}, {counted(shape[1], 'column')}"
+
+
 def suggest(wanted: object, known: Iterable[object]) -> str:
     """A hint at the known name closest to a misspelt one, or nothing."""
     by_text = {str(label).casefold(): label for label in known}

@@ -48,6 +48,11 @@ def number(value: float) -> str:
     return str(value) if isinstance(value, int) else f"{value:.6g}"
 
 
+def on_a_sample(n_rows: int | None) -> str:
+    """The note that follows a value which was measured on a sample of this many rows."""
+    return "" if n_rows is None else f" (on a sample of {n_rows:,} rows)"
+
+
 def as_sentence(text: str) -> str:
     """A phrase with a capital and a full stop.
 

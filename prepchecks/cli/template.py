@@ -1,6 +1,5 @@
 """The schema file that `init` writes: the recommended rules and the file's columns, to edit."""
 
-import dataclasses
 import math
 from typing import Any
 
@@ -10,7 +9,7 @@ from prepchecks.bridge.registration import RULES
 from prepchecks.engines.base import Kind
 from prepchecks.engines.pandas_columns import PandasColumn
 from prepchecks.rules.base import Rule
-from prepchecks.rules.calls import parameters
+from prepchecks.rules.calls import arguments
 
 # Types that allow gaps, because the next file may have some.
 _DTYPES = {Kind.BOOLEAN: "boolean", Kind.INTEGER: "Int64", Kind.FLOAT: "float64", Kind.TEXT: "str"}
@@ -30,10 +29,9 @@ def schema_text(schema: Any, frame: Any, *, with_dtypes: bool) -> str:
     """The YAML of a schema of frame-level rules, with a line for each column of the frame."""
     lines = [_TOP]
     for check in schema.checks:
-        summary = _summary(type(check.rule))
-        if check.rule.raise_warning:
-            summary = summary.partition("; the fix")[0].replace("Fail", "Warn of", 1) + "."
-        lines += [f"  # {summary}", f"  - {_entry(check.rule)}"]
+        rule = check.rule
+        summary = f"Warn of {rule.warns_of}." if rule.raise_warning else _summary(type(rule))
+        lines += [f"  # {summary}", f"  - {_entry(rule)}"]
     used = {check.rule.name for check in schema.checks}
     lines.append("  # More rules, to add in the same way:")
     lines += [
@@ -56,16 +54,9 @@ def _summary(rule: type[Rule]) -> str:
 
 
 def _entry(rule: Rule) -> str:
-    """The rule with its first parameter, and any other that is off its default."""
-    defaults = {field.name: field.default for field in dataclasses.fields(rule)}
-    defaults["action"] = next(iter(rule.actions), None)
-    given = {**parameters(rule), "raise_warning": rule.raise_warning}
-    shown = {
-        name: value
-        for at, (name, value) in enumerate(given.items())
-        if value is not None and (at == 0 or value != defaults[name])
-    }
-    return _line(rule.name, shown)
+    """The rule with its first parameter, and any other that differs from its default."""
+    warning = {"raise_warning": True} if rule.raise_warning else {}
+    return _line(rule.name, arguments(rule, with_first=True) | warning)
 
 
 def _line(key: object, value: dict[str, Any]) -> str:

@@ -4,7 +4,6 @@ import io
 import json
 import math
 import os
-import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -16,9 +15,8 @@ lazy from rich.console import Console
 lazy from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
 from prepchecks.labels import as_label
-from prepchecks.report.report import FIELDS, Report
+from prepchecks.report.report import FIELDS, Report, text_lines
 
-_HEADING = re.compile(r"\S+: [\d,]+ (failed|warned|skipped)")
 _COLOURS = {"failed": "red", "warned": "yellow"}
 
 
@@ -84,9 +82,11 @@ class Terminal:
         if self.as_json:
             self.result = {**_document(report), **self.result}
             return
-        for line in harmless(str(report)).splitlines():
-            heading = None if os.environ.get("NO_COLOR") else _HEADING.fullmatch(line)
-            _print(click.style(line, _COLOURS.get(heading[1]), bold=True) if heading else line)
+        for line, heading in text_lines(report):
+            text = harmless(line)
+            if heading and not os.environ.get("NO_COLOR"):
+                text = click.style(text, _COLOURS.get(heading), bold=True)
+            _print(text)
 
     def close(self) -> None:
         """Print the JSON object, if that was asked for."""
@@ -103,7 +103,7 @@ class Terminal:
 def _print(text: str) -> None:
     try:
         click.echo(text)
-    except BrokenPipeError:  # a reader such as `head` has had enough; the exit code still counts
+    except BrokenPipeError:  # a reader such as `head` closed the pipe; still set the exit code
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 

@@ -23,7 +23,8 @@ from prepchecks.plans.plan import LOGGER, Plan
 from prepchecks.plans.quarantine import quarantine
 from prepchecks.plans.steps import Step
 from prepchecks.profile import Profile
-from prepchecks.report.report import Loss, Report
+from prepchecks.report.report import Report
+from prepchecks.report.results import Loss
 from prepchecks.rules.findings import Finding
 from prepchecks.rules.judging import emit_warnings
 from prepchecks.schemas.prep_schema import PrepSchema

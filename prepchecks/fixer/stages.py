@@ -8,7 +8,7 @@ from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label
 from prepchecks.plans.steps import cleans
 from prepchecks.profile import Profile
-from prepchecks.report.report import Loss
+from prepchecks.report.results import Loss
 from prepchecks.rules.base import Stage
 from prepchecks.rules.findings import Finding, grouped
 from prepchecks.rules.judging import Placed

@@ -11,14 +11,22 @@ from prepchecks.actions import Action
 from prepchecks.actions.entries import read_action
 from prepchecks.bridge.registration import register
 from prepchecks.engines.base import Kind
+from prepchecks.gate.evidence import (
+    ANOTHER_VALUE,
+    MISSING,
+    ONE_VALUE,
+    Drift,
+    Trait,
+    Usability,
+    outside,
+)
 from prepchecks.json_values import decode
 from prepchecks.labels import Label, as_label, suggest
 from prepchecks.profile import Profile
 from prepchecks.rules.base import Rule, Scope
-from prepchecks.rules.findings import Finding
+from prepchecks.rules.findings import Evidence, Finding
 from prepchecks.stats.baseline import SAMPLE_ROWS, Baseline, baselines, without_range
 from prepchecks.stats.significance import hypergeometric_tails
-from prepchecks.wording import number, percent
 
 
 def measure_baselines(profile: Profile, labels: Sequence[Label]) -> dict[Label, Baseline]:
@@ -29,16 +37,15 @@ def measure_baselines(profile: Profile, labels: Sequence[Label]) -> dict[Label, 
 
 
 def _family(kind: Kind) -> str:
-    """Kinds that a reader may swap from one batch to the next are the same to the gate."""
+    """One name for the kinds that a file reader may swap from one batch to the next."""
     return "numeric" if kind.numeric else "text" if kind is Kind.CATEGORY else kind.value
 
 
 class _Test(NamedTuple):
     """`hits` of `n` in the batch against `known_hits` of `known` in training."""
 
-    rule: str
+    trait: Trait
     column: Label
-    what: str
     hits: int
     n: int
     known_hits: int
@@ -51,11 +58,10 @@ def _commonest(label: Label, batch: Baseline, known: Baseline) -> _Test:
     """The batch's commonest value, against the most that this value can have had in training."""
     other = known.top_key is not None and batch.top_key not in (None, known.top_key)
     usual = known.n_second if other else known.n_top
-    # Any value may be the batch's commonest, and this many could be that common.
+    # The value was picked for being common, so correct for how many could have been picked.
     rivals = max((known.n_sampled - known.n_top * other) / max(usual, 1), 1)
-    what = "are one value, and not the usual one" if other else "are one value"
     counts = batch.n_top, batch.n_sampled, usual, known.n_sampled
-    return _Test("batch_commonest", label, what, *counts, rivals=rivals)
+    return _Test(ANOTHER_VALUE if other else ONE_VALUE, label, *counts, rivals=rivals)
 
 
 @dataclass(frozen=True)
@@ -70,6 +76,8 @@ class BatchGate(Rule):
     """
 
     name = "batch_gate"
+    no_repair = "Check the batch's source."
+    can_be_overruled = False  # it describes a batch, and changes nothing
     actions = ()
     whole_table = True
 
@@ -116,14 +124,13 @@ class BatchGate(Rule):
                 )
             if not problem:
                 sound[label] = baseline
-            yield self._finding(
-                "batch_column", label, bool(problem), problem or f"present, {wanted}"
-            )
+            evidence = Usability(problem or f"present, {wanted}")
+            yield self._finding("batch_column", label, bool(problem), evidence)
         yield from self._compare(list(self._tests(profile, sound)))
 
     def _tests(self, profile: Profile, sound: dict[Label, Baseline]) -> Iterator[_Test]:
         batches = measure_baselines(profile, list(sound))
-        # Like is compared with like: what was no number in training is not read as one now.
+        # Decimals that were not read as numbers in training are not read as numbers now.
         for label, kind, *_ in self.training:
             if label in sound and kind == Kind.OTHER and profile.kind(label) is Kind.DECIMAL:
                 sample = profile.sample([label], SAMPLE_ROWS).columns[label]
@@ -137,25 +144,24 @@ class BatchGate(Rule):
         for label, known in sound.items():
             batch = batches[label]
             counts = batch.n_missing, batch.n_rows, known.n_missing, known.n_rows
-            yield _Test("batch_missing", label, "missing", *counts)
+            yield _Test(MISSING, label, *counts)
             if not batch.n_sampled or not known.n_sampled:
                 continue
             if label in ranges:
-                what = f"outside [{number(ranges[label][0])}, {number(ranges[label][1])}]"
                 counts = (
                     outliers[label].n,
                     batch.n_rows - batch.n_missing,
                     known.n_outside,
                     known.n_sampled,
                 )
-                # The range was fitted to the training sample, which flatters that by one value.
-                yield _Test("batch_range", label, what, *counts, spare_hits=1)
+                # The range was fitted to the training sample, so allow for one more value outside.
+                yield _Test(outside(*ranges[label]), label, *counts, spare_hits=1)
             yield _commonest(label, batch, known)
 
     def _compare(self, tests: list[_Test]) -> Iterator[Finding]:
         """One-sided Fisher tests, with Bonferroni's correction over all of them."""
         hits, n, known_hits, known, spare, rivals = (
-            np.array([t[3:] for t in tests]).reshape(-1, 6).T
+            np.array([t[2:] for t in tests]).reshape(-1, 6).T
         )
         marked = hits + np.minimum(known_hits + spare, known)
         p_values = np.minimum(hypergeometric_tails(hits, n + known, marked, n)[1] * rivals, 1)
@@ -163,17 +169,15 @@ class BatchGate(Rule):
             share, usual = test.hits / test.n, test.known_hits / test.known
             risen = share - usual > self.margin + 1e-12
             failed = risen and p_value * len(tests) <= self.false_alarm
-            text = f"{percent(share)} {test.what} ({test.hits:,} of {test.n:,})"
-            text += f", {percent(usual)} in training"
-            if risen:
-                text += ", which is beyond chance" if failed else ", which could be chance"
-            numbers = {"observed": share, "limit": usual + self.margin, "expected": usual}
-            yield self._finding(test.rule, test.column, failed, text, p_value=p_value, **numbers)
+            evidence = Drift(p_value, usual, test.trait, test.hits, test.n, risen)
+            numbers = {"observed": share, "limit": usual + self.margin}
+            yield self._finding(test.trait.rule, test.column, failed, evidence, **numbers)
 
     def _finding(
-        self, rule: str, column: Label, failed: bool, text: str, **numbers: Any
+        self, rule: str, column: Label, failed: bool, evidence: Evidence, **numbers: Any
     ) -> Finding:
-        finding = self.verdict(column, failed, text, advice="check the batch's source", **numbers)
+        advice = "check the batch's source"
+        finding = self.verdict(column, failed, evidence, advice=advice, **numbers)
         finding.rule = rule
         return finding
 

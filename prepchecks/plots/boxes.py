@@ -9,7 +9,6 @@ import numpy as np
 lazy from matplotlib.axes import Axes
 lazy from matplotlib.patches import Patch
 
-from prepchecks.actions import Bounded
 from prepchecks.engines import open_table
 from prepchecks.engines.base import Array
 from prepchecks.errors import ParameterError
@@ -118,7 +117,7 @@ def _stages(data: Any, plan: Plan, bounds: Bounds) -> tuple[Profile, Profile]:
     profile = start_profile(open_table(data), [])
     require_columns(bounds, profile.table.columns, "the plan's column")
     actions = [step.action for step in plan.steps]
-    start = next((at for at, action in enumerate(actions) if isinstance(action, Bounded)), 0)
+    start = next((at for at, action in enumerate(actions) if action.bounds is not None), 0)
     before = profile.after(actions[:start])
     return before, before.after(actions[start:])
 

@@ -30,7 +30,7 @@ def uneven_first(data: Any, target: Label, options: Any) -> tuple[Profile, list[
     """The class balance of the columns with gaps: failures first, then the clearest differences."""
     profile, findings = judged(data, catalog.nan_class_balance(target, **options))
     if findings and findings[0].status == "skipped":
-        reason = findings[0].message.partition("skipped, ")[2]
+        reason = findings[0].statement
         raise PrepchecksError(f"{reason}; a plot by class needs two classes or more")
     gaps = profile.missing(finding.column for finding in findings)
     return profile, sorted(

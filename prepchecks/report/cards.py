@@ -4,23 +4,24 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from prepchecks.actions import DropColumn, RowAction
-from prepchecks.gate.rule import BatchGate
 from prepchecks.labels import Label, counted, show
-from prepchecks.report.explaining import Explainer
 from prepchecks.report.overruling import Overrule, Overruler, table_wide
-from prepchecks.report.privacy import is_withheld, rules_of, wording
-from prepchecks.report.report import Report
-from prepchecks.report.vocabulary import deed, topic
-from prepchecks.rules.base import Stage
-from prepchecks.rules.findings import Explanation, Finding
+from prepchecks.report.privacy import is_withheld
+from prepchecks.report.results import (
+    Results,
+    dropped_columns,
+    topic,
+)
+from prepchecks.rules.base import Rule, Stage
+from prepchecks.rules.findings import Explanation, Finding, rules_of
+from prepchecks.rules.pictures import ShareOfRows
 
 _WITHHELD = (
     "The details are left out, as they could show values of an excluded or forbidden column."
 )
 
 
-class Fate(IntEnum):
+class Effect(IntEnum):
     """What a failure or a warning means for its column, the gravest first."""
 
     DROPPED = 0
@@ -30,15 +31,15 @@ class Fate(IntEnum):
     WARNED = 4
 
     @classmethod
-    def of(cls, finding: Finding) -> Fate:
-        """The fate that one finding brings."""
+    def of(cls, finding: Finding) -> Effect:
+        """The effect of one finding."""
         if finding.status == "warned":
             return cls.WARNED
         if finding.repair is None:
             return cls.UNREPAIRED
-        if isinstance(finding.repair, DropColumn):
+        if finding.repair.drops:
             return cls.DROPPED
-        return cls.LOSES_ROWS if isinstance(finding.repair, RowAction) else cls.CHANGED
+        return cls.LOSES_ROWS if finding.repair.drops_rows else cls.CHANGED
 
 
 class Reason(NamedTuple):
@@ -54,7 +55,7 @@ class Reason(NamedTuple):
 
 
 class Card(NamedTuple):
-    """Everything that the rules hold against one column, or against the table's rows."""
+    """All the failures and warnings of one column, or those of one rule on the table's rows."""
 
     name: str
     tone: str
@@ -66,21 +67,20 @@ class Card(NamedTuple):
 class Cards:
     """Makes the cards of one report. The values of `private` columns stay off them."""
 
-    def __init__(self, report: Report, private: set[Label]) -> None:
-        self._fixed, self._private = report.losses is not None, private
-        self._explainer = Explainer(report)
-        rules = rules_of(report.findings)
-        # The batch gate decides nothing that could be overruled: it only describes a batch.
-        self._overrulers = {id(r): Overruler(r) for r in rules if not isinstance(r, BatchGate)}
+    def __init__(self, results: Results, private: set[Label]) -> None:
+        self._fixed, self._private = results.losses is not None, private
+        self._n_rows = results.shape[0]
+        rules = rules_of(results.findings)
+        self._overrulers = {id(rule): Overruler(rule) for rule in rules if rule.can_be_overruled}
         # A schema refuses to exclude a column that a rule names, and protects the target anyway.
         self._unexcludable = {None, *(c for r in rules for c in (*(r.named or ()), *r.protected))}
-        self._table_wide = table_wide(report)
-        self._dropped = {f.column for f in report.findings if isinstance(f.repair, DropColumn)}
+        self._table_wide = table_wide(results)
+        self._dropped = dropped_columns(results)
 
     def card(self, findings: Sequence[Finding]) -> Card:
         """The card for one column's failures and warnings, the gravest first."""
         first = findings[0]
-        column, fate = first.column, Fate.of(first)
+        column, effect = first.column, Effect.of(first)
         reasons = [
             self._reason(finding, any(finding.source is f.source for f in findings[:at]))
             for at, finding in enumerate(findings)
@@ -89,48 +89,51 @@ class Cards:
         excludable = id(first.source) in self._table_wide and column not in self._unexcludable
         if reasons[0].overrule and excludable:
             overrule = self._overrulers[id(first.source)].by_schema(column)
-        if fate is Fate.WARNED:
+        if effect is Effect.WARNED:
             tone, badge = "warn", "Warning"
-        elif self._fixed and fate is not Fate.UNREPAIRED:
-            tone, badge = "edit" if fate is Fate.CHANGED else "fail", deed(first).badge
+        elif self._fixed and first.repair is not None:
+            tone, badge = "edit" if effect is Effect.CHANGED else "fail", first.repair.words.badge
         else:
             tone, badge = "fail", "Failed"
         name = "The table" if column is None else show(column)
         if column is None and all(type(f.evidence.get("n_rows")) is int for f in findings):
             name = counted(sum(finding.evidence["n_rows"] for finding in findings), "row")
-            badge = "Dropped" if self._fixed and fate is Fate.LOSES_ROWS else badge
+            badge = "Dropped" if self._fixed and effect is Effect.LOSES_ROWS else badge
         return Card(name, tone, badge, reasons, overrule)
 
     def _reason(self, finding: Finding, again: bool) -> Reason:
         """With `again`, the finding's rule has already given a reason on this card."""
         explanation, message, overrule = Explanation(_WITHHELD), None, None
         if not is_withheld(finding, self._private):
-            explanation = self._explainer.explain(finding)
-            message = None if finding.source is None else wording(finding)
+            explanation = self._explain(finding)
+            message = None if finding.source is None else finding.text
             if finding.status == "failed" and id(finding.source) in self._overrulers and not again:
                 overrule = self._overrulers[id(finding.source)].by_rule(finding.column)
         elif finding.source is None and finding.observed:
             explanation = Explanation(f"{counted(finding.observed, 'value')} failed. {_WITHHELD}")
         rule, action = finding.rule, self._action(finding)
-        heading = "Again, after other repairs" if again and self._fixed else topic(rule)
+        heading = "Again, after other repairs" if again and self._fixed else topic(finding)
         return Reason(show(rule), finding.status, heading, explanation, action, message, overrule)
+
+    def _explain(self, finding: Finding) -> Explanation:
+        sentence, picture = finding.evidence.explain(finding)
+        if isinstance(picture, ShareOfRows):
+            picture = picture.among(self._n_rows)
+        return Explanation(sentence, picture)
 
     def _action(self, finding: Finding) -> str:
         if finding.status == "warned":
             return "This is only a warning, and changes nothing."
         if finding.repair is None:
-            if self._fixed:  # or the fix would have raised
+            if self._fixed:  # the fix would have raised if the rule still failed
                 return "This rule repairs nothing, but it no longer fails after the other repairs."
-            if isinstance(finding.source, BatchGate):
-                return "Check the batch's source."
-            return "There is no automatic repair."
+            return str((finding.source or Rule).no_repair)
+        words = finding.repair.words
         if not self._fixed:
             late = finding.source is not None and finding.source.stage is Stage.CROSS
-            return deed(finding).proposed + (
-                ", unless earlier repairs settle this." if late else "."
-            )
+            return words.proposed + (", unless earlier repairs settle this." if late else ".")
         if "partner" not in finding.evidence:
-            return f"{deed(finding).done}."
+            return f"{words.done}."
         partner = finding.evidence["partner"]
-        fate = "was later dropped too" if partner in self._dropped else "was kept"
-        return f"{deed(finding).done}, and {show(partner)} {fate}."
+        outcome = "was later dropped too" if partner in self._dropped else "was kept"
+        return f"{words.done}, and {show(partner)} {outcome}."

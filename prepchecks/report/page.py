@@ -5,12 +5,17 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from prepchecks.labels import Label, counted, show
-from prepchecks.report.cards import Cards, Fate
-from prepchecks.report.privacy import is_withheld, private_columns, rules_of, wording
-from prepchecks.report.report import Loss, Report
-from prepchecks.report.vocabulary import topic
-from prepchecks.rules.findings import Finding
+from prepchecks.report.cards import Cards, Effect
+from prepchecks.report.privacy import is_withheld, private_columns
+from prepchecks.report.results import (
+    Loss,
+    Results,
+    shape_after,
+    topic,
+)
+from prepchecks.rules.findings import Finding, rules_of
 from prepchecks.rules.pictures import is_number
+from prepchecks.wording import as_sentence, as_title
 
 
 class Verdict(NamedTuple):
@@ -37,7 +42,7 @@ class Step(NamedTuple):
 
     @property
     def quiet(self) -> bool:
-        """Whether it passed everything."""
+        """Whether every one of its findings passed."""
         return set(+self.counts) == {"passed"}
 
 
@@ -52,22 +57,21 @@ class Skipped(NamedTuple):
 class Page:
     """A report, arranged for the template."""
 
-    def __init__(self, report: Report, most_cards: int | None = None) -> None:
-        self._report = report
-        self.fixed = report.losses is not None
-        self.rows, self.columns = report.shape
-        self.rows_out = self.rows - sum(loss.rows for loss in report.losses or ())
-        self.columns_out = self.columns - sum(loss.columns for loss in report.losses or ())
-        self._findings = sorted(report.findings, key=_turn)
+    def __init__(self, results: Results, most_cards: int | None = None) -> None:
+        self._results = results
+        self.fixed = results.losses is not None
+        self.rows, self.columns = results.shape
+        self.rows_out, self.columns_out = shape_after(results)
+        self._findings = sorted(results.findings, key=_turn)
         self._rules = rules_of(self._findings)
-        self._private = private_columns(report)
+        self._private = private_columns(results)
         self._affected = self._group()
-        self._fates = Counter(Fate.of(g[0]) for g in self._affected if g[0].column is not None)
+        self._effects = Counter(Effect.of(g[0]) for g in self._affected if g[0].column is not None)
         self.n_cards = len(self._affected)
-        cards = Cards(report, self._private)
+        cards = Cards(results, self._private)
         self.cards = [cards.card(group) for group in self._affected[:most_cards]]
-        self.unchecked = [show(rule) for rule in report.unchecked]
-        self.n_to_drop = self._fates[Fate.DROPPED]
+        self.unchecked = [show(rule) for rule in results.unchecked]
+        self.n_to_drop = self._effects[Effect.DROPPED]
 
     def _group(self) -> list[list[Finding]]:
         """The findings for each card: the gravest cards first, then by rule, then the worst."""
@@ -83,25 +87,25 @@ class Page:
 
         def place(group: list[Finding]) -> tuple[float, ...]:
             first = group[0]
-            return Fate.of(first), first.column is not None, order[first.rule], -_excess(first)
+            return Effect.of(first), first.column is not None, order[first.rule], -_excess(first)
 
-        return sorted((sorted(group, key=Fate.of) for group in groups.values()), key=place)
+        return sorted((sorted(group, key=Effect.of) for group in groups.values()), key=place)
 
     @property
     def verdict(self) -> Verdict:
         """Whether the table passed or was fixed, and the totals."""
-        fates = self._fates
+        effects = self._effects
         whole = Counter(g[0].status for g in self._affected if g[0].column is None)
         parts = []
         if self.fixed:
             if lost := self.columns - self.columns_out:
                 parts.append(f"{lost:,} of {counted(self.columns, 'column')} dropped")
-            if edited := fates[Fate.CHANGED]:
+            if edited := effects[Effect.CHANGED]:
                 parts.append(f"values changed in {counted(edited, 'kept column')}")
             if lost := self.rows - self.rows_out:
                 parts.append(f"{lost:,} of {counted(self.rows, 'row')} dropped")
         else:
-            if failed := fates.total() - fates[Fate.WARNED]:
+            if failed := effects.total() - effects[Effect.WARNED]:
                 parts.append(f"{counted(failed, 'column')} failed a check")
             if whole["failed"]:
                 parts.append(f"{counted(whole['failed'], 'check')} of the whole table failed")
@@ -116,24 +120,24 @@ class Page:
             parts.append(counted(warned, "warning"))
         if self.unchecked:
             parts.append(f"{counted(len(self.unchecked), 'rule')} could judge no column")
-        summary = "; ".join(parts)
-        return Verdict(tone, word, f"{summary[0].upper()}{summary[1:]}.")
+        return Verdict(tone, word, as_sentence("; ".join(parts)))
 
     @property
     def steps(self) -> Iterator[Step]:
         """Each rule with what it found and removed."""
-        losses = {loss.rule: loss for loss in self._report.losses or ()}
-        judged = {finding.rule for finding in self._findings}
-        counts: dict[str, Counter[str]] = {r: Counter() for r in losses if r not in judged}
+        losses = {loss.rule: loss for loss in self._results.losses or ()}
+        first = {finding.rule: finding for finding in reversed(self._findings)}
+        counts: dict[str, Counter[str]] = {r: Counter() for r in losses if r not in first}
         for finding in self._findings:
             tally = counts.setdefault(finding.rule, Counter())
             tally[finding.status] += 1
-            tally["changed"] += finding.status == "failed" and Fate.of(finding) is Fate.CHANGED
+            tally["changed"] += finding.status == "failed" and Effect.of(finding) is Effect.CHANGED
         left = self.columns
         for rule, tally in counts.items():
             loss = losses.get(rule, Loss(rule, 0, 0))
             left -= loss.columns
-            yield Step(show(rule), topic(rule), loss, left, tally)
+            heading = topic(first[rule]) if rule in first else as_title(show(rule))
+            yield Step(show(rule), heading, loss, left, tally)
 
     @property
     def skipped(self) -> list[Skipped]:
@@ -141,7 +145,7 @@ class Page:
         groups: dict[tuple[str, str], list[str]] = {}
         for finding in self._findings:
             if finding.status == "skipped":
-                reason = wording(finding).removeprefix("skipped, ")
+                reason = finding.statement
                 if is_withheld(finding, self._private):
                     reason = "the reason is left out for an excluded or forbidden column"
                 names = groups.setdefault((show(finding.rule), reason), [])
@@ -153,7 +157,7 @@ class Page:
         """The columns that passed some check, and have no card."""
         others = {None, *(group[0].column for group in self._affected)}
         others.update(label for rule in self._rules for label in rule.protected)
-        labels = dict.fromkeys(f.column for f in self._report.findings if f.status == "passed")
+        labels = dict.fromkeys(f.column for f in self._results.findings if f.status == "passed")
         return [show(label) for label in labels if label not in others]
 
     @property

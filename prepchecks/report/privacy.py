@@ -1,43 +1,28 @@
 """Which columns' values have to stay off the page."""
 
-from collections.abc import Iterable
-
 from prepchecks.labels import Label
-from prepchecks.report.report import Report
-from prepchecks.rules.base import Rule
+from prepchecks.report.results import Results
 from prepchecks.rules.findings import Finding
 
-_FORBIDDEN = "forbidden_columns"
-_VALUE_FREE = {_FORBIDDEN, "max_nan_share", "not_constant", "no_duplicate_columns"}
 
-
-def rules_of(findings: Iterable[Finding]) -> list[Rule]:
-    """The rules behind these findings, each once."""
-    return list({id(f.source): f.source for f in findings if f.source is not None}.values())
-
-
-def private_columns(report: Report) -> set[Label]:
-    """The excluded and the forbidden columns, and copies of the forbidden ones.
+def private_columns(results: Results) -> set[Label]:
+    """The excluded columns, those that a rule makes private, and copies of the latter.
 
     Other rules can still judge one, and their bounds or class names would give its values away.
     """
-    findings = report.findings
-    forbidden = {f.column for f in findings if f.rule == _FORBIDDEN and f.status != "passed"}
+    findings = [f for f in results.findings if f.source is not None and f.status != "passed"]
+    private = {finding.column for finding in findings if finding.source.makes_private}
     copies = {
         finding.column
         for finding in findings
-        if finding.rule == "no_duplicate_columns" and finding.evidence.get("partner") in forbidden
+        if finding.source.finds_copies and finding.evidence.get("partner") in private
     }
-    return {*report.excluded, *forbidden, *copies} - {None}
+    return {*results.excluded, *private, *copies} - {None}
 
 
 def is_withheld(finding: Finding, private: set[Label]) -> bool:
     """Whether the finding's message and numbers could show values of a private column."""
-    if finding.rule in _VALUE_FREE and finding.source is not None:
-        return False
-    return finding.column in private or getattr(finding.source, "target", None) in private
-
-
-def wording(finding: Finding) -> str:
-    """The finding's message without the column's name, and without the text of an exception."""
-    return finding.without_error().text
+    rule = finding.source
+    if rule is None:
+        return finding.column in private
+    return rule.reveals_values and (finding.column in private or rule.target in private)

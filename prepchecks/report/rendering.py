@@ -10,7 +10,9 @@ from typing import Any
 from prepchecks.errors import require
 from prepchecks.labels import counted, show
 from prepchecks.report.page import Page
-from prepchecks.report.report import Report
+from prepchecks.report.results import (
+    Results,
+)
 from prepchecks.safe_files import PathLike, replacing
 
 NOTEBOOK_CARDS = 200
@@ -34,22 +36,22 @@ def _template() -> Any:
     return environment.from_string(_asset("page.html"), assets)
 
 
-def render(report: Report, *, title: str | None = None, most_cards: int | None = None) -> str:
+def render(results: Results, *, title: str | None = None, most_cards: int | None = None) -> str:
     """The page, with at most `most_cards` cards."""
-    page = _template().render(page=Page(report, most_cards), title=title and show(title))
+    page = _template().render(page=Page(results, most_cards), title=title and show(title))
     return str(page)
 
 
-def write(report: Report, path: PathLike, *, title: str | None = None) -> None:
+def write(results: Results, path: PathLike, *, title: str | None = None) -> None:
     """Write the page atomically."""
-    page = render(report, title=title)
+    page = render(results, title=title)
     with replacing(path) as draft:
         draft.write_text(page, "utf-8", errors="backslashreplace")
 
 
-def embed(report: Report) -> str:
+def embed(results: Results) -> str:
     """The page in a sandboxed frame, which keeps its styles and its script from the notebook."""
-    page = html.escape(render(report, most_cards=NOTEBOOK_CARDS))
+    page = html.escape(render(results, most_cards=NOTEBOOK_CARDS))
     return (
         '<iframe title="prepchecks report" sandbox="allow-scripts" '
         f'style="width:100%;height:720px;border:0;resize:vertical" srcdoc="{page}"></iframe>'

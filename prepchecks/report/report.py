@@ -1,30 +1,24 @@
 """All findings on a table, as text, as a frame or as a page."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple, overload
+from typing import overload
 
 import pandas as pd
 
 from prepchecks.errors import MissingExtraError
-from prepchecks.labels import Label, counted
-from prepchecks.rules.findings import Finding, Status, grouped, unchecked
+from prepchecks.labels import table_size
+from prepchecks.report.results import Results, shape_after
+from prepchecks.rules.findings import Status, TextLine, grouped_lines
 from prepchecks.safe_files import PathLike
 lazy from prepchecks.report import rendering
 
 FIELDS = ("rule", "column", "status", "observed", "limit", "action", "message")
 
 
-class Loss(NamedTuple):
-    """The columns and rows that one rule's repairs removed."""
-
-    rule: str
-    columns: int
-    rows: int
-
-
 @dataclass(frozen=True, repr=False)
-class Report:
+class Report(Results):
     """All findings on a table.
 
     Attributes:
@@ -39,21 +33,6 @@ class Report:
     max_nan_share: 1 failed
       a: 75% missing (3 of 4), limit 50%; fix drops the column
     """
-
-    findings: tuple[Finding, ...]
-    shape: tuple[int, int]
-    losses: tuple[Loss, ...] | None = None
-    excluded: tuple[Label, ...] = ()
-
-    @property
-    def passed(self) -> bool:
-        """Whether nothing failed. Warnings and skipped columns do not count."""
-        return all(finding.status != "failed" for finding in self.findings)
-
-    @property
-    def unchecked(self) -> tuple[str, ...]:
-        """The names of the rules that could judge none of their columns."""
-        return tuple(dict.fromkeys(skipped[0].rule for skipped in unchecked(self.findings)))
 
     def to_frame(self) -> pd.DataFrame:
         """One row for each finding: the fields that all have, then the rules' evidence."""
@@ -100,25 +79,23 @@ class Report:
             return None  # the notebook then shows the text form
 
     def __str__(self) -> str:
-        return self._text(examples=True)
+        return "\n".join(line.text for line in text_lines(self))
 
     def __repr__(self) -> str:
-        return self._text(examples=False)  # notebooks save this, unseen, beside the page
+        # A notebook saves this beside the page, where nobody sees that it quotes rows.
+        return "\n".join(line.text for line in text_lines(self, examples=False))
 
-    def _text(self, *, examples: bool) -> str:
-        rows, columns = self.shape
-        totals = Counter(finding.status for finding in self.findings)
-        order: tuple[Status, ...] = ("failed", "warned", "skipped", "passed")
-        summary = ", ".join(f"{totals[status]:,} {status}" for status in order if totals[status])
-        lines = [
-            f"{counted(rows, 'row')}, {counted(columns, 'column')}: {summary or 'nothing failed'}"
-        ]
-        for status in order[:-1]:
-            lines += grouped([f for f in self.findings if f.status == status], examples=examples)
-        if names := self.unchecked:
-            lines.append(f"Not checked: {', '.join(names)} could judge no column")
-        if self.losses is not None:
-            rows -= sum(loss.rows for loss in self.losses)
-            columns -= sum(loss.columns for loss in self.losses)
-            lines.append(f"After the fix: {counted(rows, 'row')}, {counted(columns, 'column')}")
-        return "\n".join(lines)
+
+def text_lines(report: Report, *, examples: bool = True) -> Iterator[TextLine]:
+    """The printed report, line by line."""
+    totals = Counter(finding.status for finding in report.findings)
+    order: tuple[Status, ...] = ("failed", "warned", "skipped", "passed")
+    summary = ", ".join(f"{totals[status]:,} {status}" for status in order if totals[status])
+    yield TextLine(f"{table_size(report.shape)}: {summary or 'nothing failed'}")
+    for status in order[:-1]:
+        findings = (finding for finding in report.findings if finding.status == status)
+        yield from grouped_lines(findings, examples=examples)
+    if names := report.unchecked:
+        yield TextLine(f"Not checked: {', '.join(names)} could judge no column")
+    if report.losses is not None:
+        yield TextLine(f"After the fix: {table_size(shape_after(report))}")

@@ -59,13 +59,6 @@ def as_labels(value: Any) -> tuple[Label, ...]:
 UNCOUNTABLE = "its values are lists or records, which cannot be counted"
 
 
-def sample_note(n_rows: int | None) -> tuple[str, dict[str, Any]]:
-    """The words and the evidence for a finding that rests on a sample."""
-    if n_rows is None:
-        return "", {}
-    return f" (on a sample of {n_rows:,} rows)", {"sampled_rows": n_rows}
-
-
 def not_numeric(kind: Kind) -> str:
     """The reason for skipping a column where a rule needs numbers."""
     return f"not numeric ({kind.value})"
@@ -105,6 +98,8 @@ class Rule(ABC):
 
     topic: ClassVar[str | None] = None
     """What the rule objects to, as a heading on the page. By default it is made from `name`."""
+    warns_of: ClassVar[str] = "what this rule finds"
+    """What follows "Warn of" in the schema file of `init`, if the preset has it only warn."""
     no_repair: ClassVar[str] = "There is no automatic repair."
     """What the page says of a failure that has no repair."""
     can_be_overruled: ClassVar[bool] = True

@@ -3,7 +3,7 @@
 from collections.abc import ItemsView, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
-from typing import Any, ClassVar, Literal, NamedTuple, get_origin, get_type_hints
+from typing import Any, Literal, NamedTuple, get_origin, get_type_hints
 
 from prepchecks.actions import Action
 from prepchecks.labels import Label, show
@@ -38,8 +38,10 @@ class Evidence(Mapping[str, Any]):
     pairs of a row's label and its value, which stay out of pages and plans.
     """
 
-    topic: ClassVar[str | None] = None
-    """The heading on the page, if it is not the rule's own `topic`."""
+    @property
+    def topic(self) -> str | None:
+        """The heading on the page, if it is not the rule's own `topic`."""
+        return None
 
     def statement(self, finding: Finding) -> str:
         """The measured value and the limit in words, without the column's name or the remedy."""
@@ -85,7 +87,7 @@ class Evidence(Mapping[str, Any]):
 def _keys(kind: Any) -> tuple[tuple[str, bool], ...]:
     """The listed fields of a class of evidence, each with whether it is optional."""
     types = get_type_hints(kind)
-    for taken in types.keys() & {"get", "items", "keys", "values", "statement", "explain"}:
+    for taken in types.keys() & {"get", "items", "keys", "values", "statement", "explain", "topic"}:
         raise TypeError(f"the field {taken!r} of {kind.__name__} hides a method; rename it")
     return tuple(
         (each.name, each.default is None)
@@ -177,6 +179,11 @@ class Finding:
         return f"{self.message} (such as {shown})"
 
 
+def rules_of(findings: Iterable[Finding]) -> list[Any]:
+    """The rules behind these findings, each once."""
+    return list({id(f.source): f.source for f in findings if f.source is not None}.values())
+
+
 def unchecked(findings: Iterable[Finding]) -> list[list[Finding]]:
     """The findings of each rule that skipped everything it was given."""
     by_rule: dict[int, list[Finding]] = {}
@@ -185,16 +192,27 @@ def unchecked(findings: Iterable[Finding]) -> list[list[Finding]]:
     return [found for found in by_rule.values() if all(f.status == "skipped" for f in found)]
 
 
-def grouped(findings: Iterable[Finding], *, examples: bool = True) -> list[str]:
-    """Lines that give each rule's total and then its first few findings."""
-    groups: dict[tuple[str, str], list[Finding]] = {}
+class TextLine(NamedTuple):
+    """A line of a printed report. For a rule's total, `heading` is the status that it counts."""
+
+    text: str
+    heading: Status | None = None
+
+
+def grouped_lines(findings: Iterable[Finding], *, examples: bool = True) -> Iterator[TextLine]:
+    """Each rule's total, and then its first few findings. Only `examples` quote any rows."""
+    groups: dict[tuple[str, Status], list[Finding]] = {}
     for finding in findings:
         groups.setdefault((finding.rule, finding.status), []).append(finding)
-    lines = []
     for (rule, status), members in groups.items():
-        lines.append(f"{rule}: {len(members):,} {status}")
+        yield TextLine(f"{rule}: {len(members):,} {status}", status)
         most = 3 if status == "skipped" else _LINES_PER_GROUP
-        lines += [f"  {finding if examples else finding.shareable}" for finding in members[:most]]
+        for finding in members[:most]:
+            yield TextLine(f"  {finding if examples else finding.shareable}")
         if len(members) > most:
-            lines.append(f"  and {len(members) - most:,} more")
-    return lines
+            yield TextLine(f"  and {len(members) - most:,} more")
+
+
+def grouped(findings: Iterable[Finding], *, examples: bool = True) -> list[str]:
+    """The text of `grouped_lines`."""
+    return [line.text for line in grouped_lines(findings, examples=examples)]

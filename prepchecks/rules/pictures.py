@@ -67,13 +67,13 @@ def _span(start: float, end: float, flagged: bool) -> Span:
 
 def bars(
     caption: str,
-    lines: Sequence[tuple[str, float, str, bool]],
+    lines: Sequence[Line],
     *,
     top: float | None = None,
     limit: float | None = None,
 ) -> Picture:
     """Bars from zero, on a scale that ends at `top` or else at the largest value."""
-    values = [0.0, *(float(line[1]) for line in lines), float(limit or 0)]
+    values = [0.0, *(float(line.value) for line in lines), float(limit or 0)]
     low = min(values)
     extent = (max(values) if top is None else top) - low or 1.0
     drawn = []

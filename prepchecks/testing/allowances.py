@@ -67,7 +67,7 @@ def needless(findings: Sequence[Finding], allowances: Iterable[Allowance]) -> li
 
 def _why(allowance: Allowance, covered: Sequence[Finding], findings: Sequence[Finding]) -> str:
     if covered and allowance.rule is not None:
-        detail = covered[0].message.removeprefix(f"{show(allowance.column)}: ")
+        detail = covered[0].text
         return f"passes now, {detail}" if covered[0].status == "passed" else detail
     if covered:
         return "fails no rule now"

@@ -5,7 +5,7 @@ from typing import Any
 
 from prepchecks.auditing import audit
 from prepchecks.errors import PrepchecksError
-from prepchecks.labels import counted
+from prepchecks.labels import counted, table_size
 from prepchecks.report.report import Report
 from prepchecks.rules.findings import Finding
 from prepchecks.rules.judging import emit_warnings
@@ -59,7 +59,7 @@ def failure_lines(findings: Sequence[Finding], shape: tuple[int, int]) -> list[s
     failures = [finding for finding in findings if finding.status == "failed"]
     if not failures:
         return []
-    size = f"{counted(shape[0], 'row')}, {counted(shape[1], 'column')}"
+    size = table_size(shape)
     return [f"{counted(len(failures), 'failure')} in a table of {size}", *failure_table(failures)]
 
 

@@ -32,10 +32,9 @@ def failure_table(failures: Sequence[Finding]) -> list[str]:
 
 def _row(finding: Finding) -> tuple[str, ...]:
     column = "(table)" if finding.column is None else show(finding.column)
-    # A message is "column: what was measured; remedy". A CI log must quote no row.
-    detail, _, remedy = finding.shareable.removeprefix(f"{column}: ").rpartition("; ")
+    shared = finding.without_error()  # a CI log must quote no row
     measured, limit = beside_limit(finding.observed, finding.limit, _cell)
-    return column, finding.rule, measured, limit, remedy, detail
+    return column, finding.rule, measured, limit, shared.remedy, shared.statement
 
 
 def _cell(value: Any, extra: int) -> str:

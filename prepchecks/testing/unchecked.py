@@ -8,7 +8,7 @@ from prepchecks.bridge.checks import RuleCheck
 from prepchecks.labels import show_some
 from prepchecks.report.report import Report
 from prepchecks.rules.calls import describe
-from prepchecks.rules.findings import Finding, Status, unchecked
+from prepchecks.rules.findings import Finding, Status, rules_of, unchecked
 from prepchecks.schemas.preset import recommended_schema
 
 _REASONS_SHOWN = 3
@@ -44,8 +44,7 @@ def _preset_rules(report: Report) -> Collection[str]:
 
     The preset leaves no mark on its rules, and it may have been saved, edited or frozen by a fix.
     """
-    rules = {id(f.source): f.source for f in report.findings if f.source is not None}
-    shared = _recommended() & set(map(describe, rules.values()))
+    shared = _recommended() & set(map(describe, rules_of(report.findings)))
     return shared if 2 * len(shared) > len(_recommended()) else ()
 
 

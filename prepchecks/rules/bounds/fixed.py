@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
 from decimal import Decimal
-from typing import Any
+from typing import Any, ClassVar
 
 from prepchecks.actions import Action, Blank, Cap, CapDecimals, DropRows
 from prepchecks.engines.base import Kind
@@ -12,11 +12,11 @@ from prepchecks.engines.times import Clock
 from prepchecks.labels import Label, as_label
 from prepchecks.profile import Profile
 from prepchecks.rules.base import Rule, Scope, Stage, not_numeric
+from prepchecks.rules.bounds.evidence import NumbersOutside, TimesOutside
 from prepchecks.rules.bounds.limits import read_bound, round_past, span, widened, write_bound
 from prepchecks.rules.findings import Finding
 from prepchecks.stats.exact import Clocks, clock_between
 from prepchecks.stats.ranges import Outliers
-from prepchecks.wording import beside_limit, percent
 
 Bounds = tuple[Any, Any]
 _MOMENTS = {Clock.NAIVE, Clock.ZONED}
@@ -28,6 +28,7 @@ class BoundsRule(Rule):
 
     stage = Stage.OUTLIER
     actions = ("cap", "drop_rows", "set_nan")
+    learns_bounds: ClassVar[bool] = False
 
     def _repair(self, label: Label, bounds: Bounds, found: Outliers, scale: int | None) -> Action:
         low, high = bounds
@@ -50,29 +51,24 @@ class BoundsRule(Rule):
         scale: int | None,
     ) -> Finding:
         share = found.n / max(n_values, 1)
-        measured, allowed = beside_limit(share, max_share, percent)
-        text = f"{found.n:,} of {n_values:,} values ({measured}) outside {span(*bounds)}"
         failed = share > max_share
-        if max_share:
-            text += f", limit {allowed}"
+        shared: dict[str, Any] = {"n_values": n_values, "judged_by": bounds, "widened_to": None}
         if found.n and not failed:
-            # What the check accepts must survive the plan, which still has to bound new data.
-            bounds = widened(*bounds, found.least, found.most)
-            text += f"; new data is held to {span(*bounds)}" if self.repairs else ""
-        evidence: dict[str, Any]
-        if clock_between(*bounds):
-            evidence = {"earliest": bounds[0], "latest": bounds[1], "n_outside": found.n}
-            evidence["examples"] = found.examples
+            # The plan bounds new data, but it must not change values that the check accepted.
+            bounds = shared["widened_to"] = widened(*bounds, found.least, found.most)
+        low, high = bounds
+        evidence: TimesOutside | NumbersOutside
+        if clock_between(low, high):
+            evidence = TimesOutside(low, high, found.n, found.examples, **shared)
         else:
-            low, high = bounds
             if isinstance(low, Decimal) or isinstance(high, Decimal):  # reports draw with floats
                 low, high = float(low), float(high)
-            evidence = {"low": low, "high": high, "n_outliers": found.n, "examples": found.examples}
-            evidence |= {"least": found.least, "most": found.most}
+            extremes = found.least, found.most
+            evidence = NumbersOutside(
+                low, high, found.n, found.examples, *extremes, self.learns_bounds, **shared
+            )
         repair = self._repair(label, bounds, found, scale) if self.repairs else None
-        return self.verdict(
-            label, failed, text, observed=share, limit=max_share, repair=repair, **evidence
-        )
+        return self.verdict(label, failed, evidence, observed=share, limit=max_share, repair=repair)
 
 
 def _extreme(low: float, high: float, found: Outliers) -> float | None:
@@ -101,6 +97,7 @@ class WithinBounds(BoundsRule):
     """
 
     name = "within_bounds"
+    topic = "Out of bounds"
 
     low: Any = None
     high: Any = None
@@ -188,7 +185,7 @@ class WithinBounds(BoundsRule):
             wanted, held = clock_between(*pair), clocks.get(label)
             reason = f"holds {held or f'{kind.value} values'}, not {wanted}"
             reason = reason if wanted else not_numeric(kind)
-            # Text where numbers were promised must not pass, nor may a forgotten zone.
+            # A column of the wrong kind fails if it was named, or if only its time zone is wrong.
             if chosen or {wanted, held} == _MOMENTS:
                 text = f"{reason}, expected values in {span(*pair)}"
                 yield replace(self, action=None).verdict(label, True, text)

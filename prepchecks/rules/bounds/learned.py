@@ -11,9 +11,10 @@ from prepchecks.engines.base import Kind
 from prepchecks.labels import Label
 from prepchecks.profile import Profile
 from prepchecks.rules.base import Rule, Scope, not_numeric
+from prepchecks.rules.bounds.evidence import HEAVY_TAIL, NumbersOutside
 from prepchecks.rules.bounds.fixed import Bounds, BoundsRule, WithinBounds
 from prepchecks.rules.bounds.limits import inward_decimals, widened
-from prepchecks.rules.findings import Finding, PlainValues
+from prepchecks.rules.findings import Finding
 from prepchecks.stats.counts import discrete_limit
 from prepchecks.stats.quantiles import quantiles
 from prepchecks.stats.ranges import round_inward
@@ -31,6 +32,9 @@ class _LearnedBounds(BoundsRule):
         max_share: The share of values that may lie outside before the check fails.
         heavy_tail: A column with more than this share outside gets a warning and no repair.
     """
+
+    topic = "Extreme values"
+    learns_bounds = True
 
     tail: str = "both"
     max_share: float = 0
@@ -73,7 +77,7 @@ class _LearnedBounds(BoundsRule):
                 finite[label] = widened(*bounds[label], found.least, found.most)
             else:
                 yield _as_heavy_tail(finding)
-        # A heavy tail is spared, and that is no reason to let an infinity through.
+        # A heavy tail is left as it is, but its infinite values are still repaired.
         for label, found in profile.outliers(finite).items():
             n_values = profile.n_rows - gaps[label]
             yield self._finding(label, finite[label], found, n_values, 0, scales.get(label))
@@ -93,9 +97,9 @@ class _LearnedBounds(BoundsRule):
 
     def freeze(self, findings: Sequence[Finding], single: bool = False) -> Rule | None:
         bounds = {
-            finding.column: (finding.evidence["low"], finding.evidence["high"])
+            finding.column: (evidence.low, evidence.high)
             for finding in findings
-            if "low" in finding.evidence and not finding.evidence.get("heavy_tail")
+            if isinstance(evidence := finding.evidence, NumbersOutside) and not evidence.heavy_tail
         }
         if not bounds:
             return None
@@ -125,13 +129,10 @@ def unfit_for_bounds(profile: Profile, labels: list[Label], *, named: bool) -> d
 
 
 def _as_heavy_tail(finding: Finding) -> Finding:
+    assert isinstance(finding.evidence, NumbersOutside)
+    evidence = replace(finding.evidence, heavy_tail=True)
     return replace(
-        finding,
-        status="warned",
-        action=None,
-        repair=None,
-        remedy="that is a heavy tail, left as it is (a log transform may help)",
-        evidence=PlainValues({**finding.evidence, "heavy_tail": True}),
+        finding, status="warned", action=None, repair=None, remedy=HEAVY_TAIL, evidence=evidence
     )
 
 

@@ -8,12 +8,17 @@ from typing import Any
 
 from prepchecks.actions import BlankNumbers, BlankText, DropSparseRows, DropUnlabelled
 from prepchecks.engines.base import Kind
-from prepchecks.labels import Label, counted, show
+from prepchecks.labels import Label
 from prepchecks.profile import Profile
 from prepchecks.rules.base import Rule, Scope, Stage, as_labels
+from prepchecks.rules.cleanup.evidence import (
+    ForbiddenName,
+    Placeholders,
+    SparseRows,
+    UnlabelledRows,
+)
 from prepchecks.rules.findings import Finding
 from prepchecks.stats.text import PLACEHOLDERS, TEXTUAL, FindPlaceholders, numbers_among, spelt
-from prepchecks.wording import percent
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,8 @@ class NoPlaceholders(Rule):
     """
 
     name = "no_placeholders"
+    topic = "Placeholders for gaps"
+    warns_of = "a column in which text such as `?` stands for missing"
     stage = Stage.CLEAN
     actions = ("set_nan",)
     cleans_target = idle_if_passed = True
@@ -65,18 +72,15 @@ class NoPlaceholders(Rule):
                 continue
             # Floats would lose the digits of decimals.
             dtype = "float64" if kind.numeric and kind is not Kind.DECIMAL else None
-            text = "no placeholders"
+            text: str | Placeholders = "no placeholders"
             if total:
                 if kind in (Kind.TEXT, Kind.OTHER):
                     dtype = found[label].dtype
-                listed = ", ".join(map(repr, sorted(found[label].counts)))
-                text = (
-                    f"{total:,} of {profile.n_rows:,} cells hold a placeholder ({listed}), limit 0"
-                )
+                text = Placeholders(sorted(found[label].counts), profile.n_rows)
             # Clean columns get the repair too: new data can have placeholders anywhere.
             repair = (BlankNumbers if numbers else BlankText)(label, values, dtype)
             finding = self.verdict(label, total > 0, text, observed=total, limit=0, repair=repair)
-            if kind.numeric and finding.action:  # it is numeric already
+            if kind.numeric and finding.action:  # do not promise to make a numeric column numeric
                 finding.remedy = f"fix {replace(repair, dtype=None).remedy}"
             yield finding
 
@@ -95,6 +99,7 @@ class LabelledRows(Rule):
     """
 
     name = "labelled_rows"
+    topic = "Rows without a label"
     stage = Stage.CLEAN
     turn = 1  # after placeholders, which may stand for missing labels
     actions = ("drop_rows",)
@@ -107,11 +112,8 @@ class LabelledRows(Rule):
             self.give_up("no target is set; pass target= to the rule or to build_schema")
         for label in scope.columns if self.target is None else [self.target]:
             n_rows = profile.missing([label])[label]
-            text = f"{n_rows:,} of {profile.n_rows:,} rows have no label in {show(label)}, limit 0"
-            repair = DropUnlabelled(label)
-            yield self.verdict(
-                None, n_rows > 0, text, observed=n_rows, limit=0, repair=repair, n_rows=n_rows
-            )
+            evidence, repair = UnlabelledRows(n_rows, profile.n_rows, label), DropUnlabelled(label)
+            yield self.verdict(None, n_rows > 0, evidence, observed=n_rows, limit=0, repair=repair)
 
 
 @dataclass(frozen=True)
@@ -125,6 +127,7 @@ class MaxRowNanShare(Rule):
     """
 
     name = "max_row_nan_share"
+    topic = "Rows with too many gaps"
     stage = Stage.ROW
     actions = ("drop_rows",)
     across_columns = idle_if_passed = True
@@ -137,13 +140,8 @@ class MaxRowNanShare(Rule):
     def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
         repair = DropSparseRows(None, tuple(scope.features), self.limit)
         n_rows = profile.rows_dropped_by(repair)
-        text = (
-            f"{n_rows:,} of {profile.n_rows:,} rows are missing over {percent(self.limit)} of "
-            f"{counted(len(scope.features), 'feature')}"
-        )
-        yield self.verdict(
-            None, n_rows > 0, text, observed=n_rows, limit=0, repair=repair, n_rows=n_rows
-        )
+        evidence = SparseRows(n_rows, profile.n_rows, len(scope.features))
+        yield self.verdict(None, n_rows > 0, evidence, observed=n_rows, limit=0, repair=repair)
 
 
 _REGULAR = re.compile(r"^\^|\.[*+]|\\|\$$")
@@ -166,7 +164,10 @@ class ForbiddenColumns(Rule):
     """
 
     name = "forbidden_columns"
-    turn = -1  # so that the reason given is this one
+    topic = "Forbidden"
+    reveals_values = False
+    makes_private = True
+    turn = -1  # a forbidden column is dropped for that, whatever else it fails
 
     names: Any = None
     _: KW_ONLY
@@ -206,5 +207,5 @@ class ForbiddenColumns(Rule):
             name = str(label).strip()
             hits = [given for given, search in searches if search.search(name)]
             if hits or not scope.brief:
-                text = f"forbidden, as it matches {hits[0]!r}" if hits else "not forbidden"
+                text = ForbiddenName(hits[0]) if hits else "not forbidden"
                 yield self.verdict(label, bool(hits), text, observed=int(bool(hits)), limit=0)

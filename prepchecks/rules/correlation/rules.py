@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from prepchecks.engines.base import Array, Mask
-from prepchecks.labels import Label, counted, show
+from prepchecks.labels import Label, counted
 from prepchecks.profile import Profile
-from prepchecks.rules.base import Rule, Scope, Stage, as_labels, not_numeric, sample_note
+from prepchecks.rules.base import Rule, Scope, Stage, as_labels, not_numeric
+from prepchecks.rules.correlation.evidence import Correlated, Uncorrelated
 from prepchecks.rules.findings import Finding
 from prepchecks.rules.relevance.rules import score_columns
 from prepchecks.rules.targets import labelled
 from prepchecks.stats.pairs import MAX_COLUMNS, PairSearch
 from prepchecks.stats.selection import keep_in_order, keep_most
-from prepchecks.wording import beside_limit
 
 _LEAST_OVERLAP = 3
 _PARTNERS_COMPARED = 8
@@ -39,6 +39,7 @@ class MaxCorrelation(Rule):
     """
 
     name = "max_correlation"
+    topic = "Repeats another column"
     stage = Stage.CROSS
     across_columns = True
 
@@ -102,7 +103,7 @@ class MaxCorrelation(Rule):
             if label in found:
                 yield found[label]
             elif label in moments:
-                if moments[label].norm:  # passed, and left out for brevity
+                if moments[label].norm:  # it passed, and the scope is brief
                     continue
                 yield self.skip(label, "its values do not vary, so its correlation is undefined")
             else:
@@ -121,35 +122,27 @@ class MaxCorrelation(Rule):
         unmeasured = search.unmeasured(places).tolist()
         kept = self._keep(profile, labels, focus, conflicts)
         partners = _partners(search, places, conflicts, kept)
-        note, extra = sample_note(search.sampled_rows)
-        method = "" if self.method == "pearson" else f"{self.method.title()} "
-        clear = f"no {method}|r| above {self.limit:g} with a kept column{note}"
-        too_few = f"fewer than {overlap} rows"
+        sampled, too_few = search.sampled_rows, f"fewer than {overlap} rows"
+        sample = {} if sampled is None else {"sampled_rows": sampled}
         for at, label in enumerate(labels[:focus]):
-            extra["pairs_left_out"] = left_out[at]
+            reason = None
             if at in partners:
-                partner, r = labels[partners[at][0]], partners[at][1]
-                strength, limit = beside_limit(abs(r), self.limit)
-                text = f"{method}r = {'-' * (r < 0)}{strength} with {show(partner)}{note}"
-                text += f", limit {limit}"
-                yield self.verdict(
-                    label,
-                    True,
-                    text,
-                    observed=abs(r),
-                    limit=self.limit,
-                    partner=partner,
-                    r=r,
-                    **extra,
+                other, r = partners[at]
+                correlated = Correlated(
+                    partner=labels[other], r=r, sampled_rows=sampled, pairs_left_out=left_out[at]
                 )
+                yield self.verdict(label, True, correlated, observed=abs(r), limit=self.limit)
             elif len(labels) == 1:
-                yield self.skip(label, "there is no other numeric column that varies", **extra)
+                reason = "there is no other numeric column that varies"
             elif left_out[at] == len(labels) - 1:
-                yield self.skip(label, f"it shares {too_few} with every other column", **extra)
+                reason = f"it shares {too_few} with every other column"
             elif unmeasured[at] == len(labels) - 1:
-                yield self.skip(label, _UNDEFINED, **extra)
+                reason = _UNDEFINED
             elif not scope.brief:
-                yield self.verdict(label, False, clear, limit=self.limit, **extra)
+                clear = Uncorrelated(sampled_rows=sampled, pairs_left_out=left_out[at])
+                yield self.verdict(label, False, clear, limit=self.limit)
+            if reason:
+                yield self.skip(label, reason, **sample, pairs_left_out=left_out[at])
         if pairs := sum(left_out) // 2:
             reason = f"{counted(pairs, 'pair')} of columns with {too_few} in common"
             yield self.skip(None, reason, pairs_left_out=pairs)
@@ -170,12 +163,12 @@ class MaxCorrelation(Rule):
         favourites = keep_in_order(conflicts, [place[c] for c in preferred if c in place], free)
         free &= ~favourites & ~conflicts[favourites].any(axis=0)
         gaps = np.array(list(profile.missing(labels).values()))
-        # The orders that other tools go by, so that we never keep fewer than they do.
+        # Other tools go by the table's order or by name. Trying both keeps as many as they do.
         orders = (range(len(labels)), sorted(range(len(labels)), key=lambda at: str(labels[at])))
         return kept | favourites | keep_most(conflicts, free, gaps, orders)
 
     def _by_relevance(self, profile: Profile, labels: list[Label]) -> tuple[Label, ...]:
-        """By ANOVA, whose noise near-copies share, so that it tells them apart."""
+        """The columns by falling ANOVA score, which is steady enough to rank near-copies."""
         data = labelled(self, profile, labels)
         if isinstance(data, str):
             return ()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -10,8 +10,9 @@ from prepchecks.engines.base import Array, Column, Kind
 from prepchecks.labels import Label, show
 from prepchecks.parallel import each
 from prepchecks.profile import Profile
-from prepchecks.rules.base import UNCOUNTABLE, Rule, Scope, sample_note
+from prepchecks.rules.base import UNCOUNTABLE, Rule, Scope
 from prepchecks.rules.findings import Finding
+from prepchecks.rules.leakage.evidence import Predictiveness
 from prepchecks.rules.targets import Labelled, TargetRule, labelled
 from prepchecks.stats.classes import Classes
 from prepchecks.stats.relevance.copies import first_copies
@@ -30,7 +31,6 @@ from prepchecks.stats.relevance.leakage import (
 )
 from prepchecks.stats.relevance.variables import Variable
 from prepchecks.stats.significance import class_p_values
-from prepchecks.wording import beside_limit, percent
 
 _CHANCE = 1e-3
 _BLOCK_CELLS = 1 << 15
@@ -41,11 +41,11 @@ _RUNNING_NUMBER = (
 
 
 class _Clue(NamedTuple):
-    """How well a column predicts; if for one class only, `by` what, and that class's name."""
+    """How well a column predicts the target, or only `marked_class`, and the p-value of that."""
 
     score: float
     chance: float
-    by: str | None = None
+    by: Literal["values", "gaps"] = "values"
     marked_class: str | None = None
 
 
@@ -71,6 +71,8 @@ class NoTargetLeakage(TargetRule):
     """
 
     name = "no_target_leakage"
+    topic = "Gives the target away"
+    warns_of = "a column that alone predicts the target almost perfectly"
 
     limit: float = 0.98
     seed: int = field(default=0, kw_only=True)
@@ -83,7 +85,7 @@ class NoTargetLeakage(TargetRule):
         return None
 
     def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
-        protected = set(self.protected)  # copies are told by all features, judged or not
+        protected = set(self.protected)  # repeated rows are found by all the features
         features = [label for label in profile.table.columns if label not in protected]
         data = labelled(self, profile, features, seed=self.seed)
         if isinstance(data, str):
@@ -94,8 +96,6 @@ class NoTargetLeakage(TargetRule):
         for label, n_missing in profile.missing(scope.columns).items():
             if n_missing == profile.n_rows:
                 by_values[label] = "it has no values"
-        measure = "balanced accuracy" if data.classes else "R²"
-        note, extra = sample_note(data.sampled_rows)
         for label in scope.columns:
             found, gaps = by_values[label], by_gaps.get(label)
             if gaps and (isinstance(found, str) or gaps.score >= found.score * self._leaks(found)):
@@ -103,17 +103,12 @@ class NoTargetLeakage(TargetRule):
             if isinstance(found, str):
                 yield self.skip(label, found)
                 continue
-            how, evidence = f"predicts {show(self.target)}", extra
-            if found.by:
-                how = f"its {found.by} mark class {found.marked_class}"
-                evidence = {**extra, "marked_class": found.marked_class}
+            evidence = Predictiveness(
+                found.by, bool(data.classes), data.sampled_rows, found.marked_class
+            )
             score = round(found.score, 10)
-            measured, limit = beside_limit(score, self.limit, percent)
-            text = f"{how}{'' if found is gaps else note} with {measure} {measured}, limit {limit}"
-            if score > self.limit and not self._leaks(found):
-                text += ", but with so few rows in a class that could be chance"
             yield self.verdict(
-                label, self._leaks(found), text, observed=score, limit=self.limit, **evidence
+                label, self._leaks(found), evidence, observed=score, limit=self.limit
             )
 
     def _leaks(self, found: _Clue) -> bool:
@@ -159,7 +154,7 @@ class NoTargetLeakage(TargetRule):
         return found
 
     def _by_marks(self, data: Labelled, column: Column, marks: list[Mark]) -> _Clue | None:
-        """The first mark that holds in all the rows, and points to hardly any of another class.
+        """The first value that tells one class from the rest in all rows, and is rare outside it.
 
         Balanced accuracy alone would blame a flag that a rare class shares with many other rows.
         """

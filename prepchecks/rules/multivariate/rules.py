@@ -10,14 +10,14 @@ import numpy as np
 
 from prepchecks.actions import DropTrainingRows
 from prepchecks.engines.base import Array, Part
-from prepchecks.labels import Label, counted
+from prepchecks.labels import Label
 from prepchecks.profile import Profile
 from prepchecks.rules.base import Rule, Scope, Stage
 from prepchecks.rules.bounds.learned import unfit_for_bounds
 from prepchecks.rules.findings import Finding
+from prepchecks.rules.multivariate.evidence import FarRows
 from prepchecks.stats.detectors import FIT_ROWS, MAX_COLUMNS, Detector, Scaler
 from prepchecks.stats.digests import row_hashes
-from prepchecks.wording import percent
 
 _LEAST_ROWS = 20
 _EXAMPLES = 3
@@ -40,6 +40,7 @@ class NoMultivariateOutliers(Rule):
     """
 
     name = "no_multivariate_outliers"
+    topic = "Unusual rows"
     stage = Stage.OUTLIER
     actions = ("drop_rows",)
     across_columns = True
@@ -58,7 +59,7 @@ class NoMultivariateOutliers(Rule):
         return None
 
     def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
-        # A rare flag is many standard deviations out, and its rows are no outliers for that.
+        # A rare flag lies many standard deviations out, which does not make its rows outliers.
         reasons = unfit_for_bounds(profile, scope.features, named=self.columns is not None)
         moments = profile.moments([label for label in scope.features if label not in reasons])
         reasons |= {label: "no spread" for label, found in moments.items() if not found.norm}
@@ -102,24 +103,23 @@ class NoMultivariateOutliers(Rule):
         examples = (
             profile.table.reduce(partial(_examples, labels, shown), operator.add) if far else []
         )
-        text = (
-            f"{len(far):,} of {profile.n_rows:,} rows ({percent(len(far) / profile.n_rows)}) score "
-            f"above {bar:.4g} by {self.method} on {counted(len(labels), 'column')}"
+        evidence = FarRows(
+            n_rows=len(far),
+            method=self.method,
+            examples=tuple(examples[:_EXAMPLES]),
+            threshold=bar,
+            table_rows=profile.n_rows,
+            n_columns=len(labels),
+            sampled_rows=n_fit if n_fit < profile.n_rows else None,
         )
-        evidence: dict[str, Any] = {"n_rows": len(far), "method": self.method}
-        evidence["examples"] = tuple(examples[:_EXAMPLES])
-        if n_fit < profile.n_rows:
-            text += f" (fitted on a sample of {n_fit:,} rows)"
-            evidence["sampled_rows"] = n_fit
         repair = DropTrainingRows(None, tuple(labels), tuple(far), tuple(hashes))
         return self.verdict(
             None,
             bool(far),
-            text,
+            evidence,
             observed=float(scores.max()),
             limit=round(bar, 9),
             repair=repair if far else None,
-            **evidence,
         )
 
 

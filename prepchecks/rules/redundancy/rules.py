@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from prepchecks.engines.base import Kind
-from prepchecks.labels import Label, counted, show, show_some
+from prepchecks.labels import Label, counted
 from prepchecks.profile import Profile
 from prepchecks.rules.base import UNCOUNTABLE, Rule, Scope, Stage, not_numeric
 from prepchecks.rules.findings import Finding
+from prepchecks.rules.redundancy.evidence import Duplicate, LinearCombination
 from prepchecks.stats.dependence import MAX_COLUMNS, TOLERANCE, complete_rows, linear_combinations
 from prepchecks.stats.digests import Digest
 
@@ -32,6 +33,9 @@ class NoDuplicateColumns(Rule):
     """
 
     name = "no_duplicate_columns"
+    topic = "Copy of another column"
+    reveals_values = False
+    finds_copies = True
     stage = Stage.CROSS
     turn = -1
     across_columns = True
@@ -43,9 +47,8 @@ class NoDuplicateColumns(Rule):
         originals = {label: group[0] for group in groups for label in group[1:]}
         for label in scope.columns:
             if label in originals:
-                partner = originals[label]
-                text = f"equals {show(partner)} in all {counted(profile.n_rows, 'row')}"
-                yield self.verdict(label, True, text, observed=1, limit=0, partner=partner)
+                evidence = Duplicate(originals[label], profile.n_rows)
+                yield self.verdict(label, True, evidence, observed=1, limit=0)
             elif profile.kind(label) is Kind.NESTED:
                 yield self.skip(label, UNCOUNTABLE)
             elif not scope.brief:
@@ -63,6 +66,7 @@ class NoLinearCombinations(Rule):
     """
 
     name = "no_linear_combinations"
+    topic = "Follows from other columns"
     stage = Stage.CROSS
     turn = 1
     across_columns = True
@@ -85,11 +89,8 @@ class NoLinearCombinations(Rule):
                 yield self.skip(label, too_few)
             elif label in found:
                 partners, residual = found[label]
-                text = f"a linear combination of {show_some(partners)}" if partners else "all zero"
-                text += f" in all {counted(complete, 'complete row')}"
-                yield self.verdict(
-                    label, True, text, observed=residual, limit=TOLERANCE, partners=partners
-                )
+                evidence = LinearCombination(partners, complete)
+                yield self.verdict(label, True, evidence, observed=residual, limit=TOLERANCE)
             elif not scope.brief:
                 text = "not a linear combination of earlier columns"
                 yield self.verdict(label, False, text, limit=TOLERANCE)

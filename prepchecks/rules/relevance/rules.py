@@ -1,22 +1,28 @@
 """Rules that keep the columns that say most about the target."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from prepchecks.engines.base import Kind
 from prepchecks.engines.blocks import in_blocks
 from prepchecks.labels import Label
 from prepchecks.parallel import each
 from prepchecks.profile import Profile
-from prepchecks.rules.base import UNCOUNTABLE, Rule, Scope, Stage, sample_note
+from prepchecks.rules.base import UNCOUNTABLE, Rule, Scope, Stage
 from prepchecks.rules.findings import Finding
+from prepchecks.rules.relevance.evidence import (
+    AgainstALimit,
+    AgainstShuffledCopies,
+    AmongTheBest,
+    Place,
+    Ranked,
+)
 from prepchecks.rules.targets import Labelled, TargetRule, labelled
 from prepchecks.stats.relevance.anova import anova, chi2
 from prepchecks.stats.relevance.information import mutual_information
 from prepchecks.stats.relevance.models import model_scores
 from prepchecks.stats.relevance.variables import FALSE_KEEP, Score, Variable
-from prepchecks.wording import beside_limit, number
 
 METHODS = ("mutual_info", "anova", "chi2", "extra_trees", "lasso")
 
@@ -53,19 +59,20 @@ def score_columns(
 
 
 def _rounded(score: Score | str) -> Score | str:
-    """Without the digits that summation order can touch, so that ties stay ties."""
+    """The score in ten digits, so that the order of summation cannot break a tie."""
     if isinstance(score, str):
         return score
     return Score(*(float(f"{value:.10g}") for value in score if value is not None))
 
 
-class _Ranked(NamedTuple):
-    """A column's score, with the words and the evidence for it."""
+class _Ranking(NamedTuple):
+    """The features' scores and ranks, and the reason why each of the others has none."""
 
-    column: Label
-    score: Score
-    text: str
-    evidence: dict[str, Any]
+    scores: dict[Label, Score]
+    ranks: dict[Label, int]
+    reasons: dict[Label, str]
+    method: str
+    sampled_rows: int | None
 
 
 @dataclass(frozen=True)
@@ -79,30 +86,37 @@ class _Relevance(TargetRule):
     def freeze(self, findings: Sequence[Finding], single: bool = False) -> Rule | None:
         return None
 
-    def _rank(
-        self, profile: Profile, scope: Scope, method: str, bars: bool
-    ) -> Iterable[Finding | _Ranked]:
-        """For each column a skip, or its place in the ranking."""
+    def _rank(self, profile: Profile, scope: Scope, method: str, bars: bool) -> _Ranking | str:
+        """The ranking of all the features, or the reason for skipping the rule."""
         data = labelled(self, profile, scope.features, numbers=method != "chi2", seed=self.seed)
         if isinstance(data, str):
-            yield from self.skip_all(scope, data)
-            return
+            return data
         found = score_columns(data, scope.features, method, self.seed, bars)
         scores = {c: score for c in scope.features if isinstance(score := found[c], Score)}
-        ranked = sorted(scores, key=lambda label: -scores[label].value)
-        ranks = {label: at for at, label in enumerate(ranked, 1)}
-        note, extra = sample_note(data.sampled_rows)
+        reasons = {label: reason for label, reason in found.items() if isinstance(reason, str)}
+        best_first = sorted(scores, key=lambda label: -scores[label].value)
+        ranks = {label: rank for rank, label in enumerate(best_first, 1)}
+        return _Ranking(scores, ranks, reasons, method, data.sampled_rows)
+
+    def _findings(
+        self,
+        scope: Scope,
+        ranking: _Ranking,
+        passing: Collection[Label],
+        limits: Mapping[Label, float | None],
+        kind: type[Ranked],
+    ) -> Iterable[Finding]:
+        scores, ranks, reasons, method, sampled_rows = ranking
+        places = sorted(Place(ranks[c], c, scores[c].value) for c in scope.columns if c in passing)
+        kept = (*places[:1], *places[-1:])
         for label in scope.columns:
-            if label not in scores:
-                yield self.skip(label, str(found[label]))
+            if label in reasons:
+                yield self.skip(label, reasons[label])
                 continue
-            value = scores[label].value
-            shown, _ = beside_limit(value, getattr(self, "limit", None) or value)
-            text = f"{method} score {shown}{note}, rank {ranks[label]:,} of {len(ranks):,}"
-            evidence = {"score": value, "rank": ranks[label], "method": method, **extra}
-            if scores[label].binned is not None:
-                evidence["binned"] = scores[label].binned
-            yield _Ranked(label, scores[label], text, evidence)
+            value, _, binned = scores[label]
+            evidence = kind(value, ranks[label], method, len(ranks), kept, sampled_rows, binned)
+            failed = label not in passing
+            yield self.verdict(label, failed, evidence, observed=value, limit=limits[label])
 
 
 @dataclass(frozen=True)
@@ -120,6 +134,7 @@ class TopFeatures(_Relevance):
     """
 
     name = "top_features"
+    topic = "Not among the best"
 
     k: int = 10
     method: str = "mutual_info"
@@ -130,20 +145,13 @@ class TopFeatures(_Relevance):
         self.require_seed()
 
     def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
-        everyone = replace(scope, columns=scope.features)
-        items = list(self._rank(profile, everyone, self.method, bars=False))
-        ranked = [item for item in items if isinstance(item, _Ranked)]
-        limit = min((r.score.value for r in ranked if r.evidence["rank"] <= self.k), default=None)
-        judged = {None, *scope.columns}
-        for item in items:
-            if item.column not in judged:
-                continue
-            if isinstance(item, Finding):
-                yield item
-                continue
-            label, score, text, evidence = item
-            failed, text = evidence["rank"] > self.k, f"{text}; the best {self.k:,} stay"
-            yield self.verdict(label, failed, text, observed=score.value, limit=limit, **evidence)
+        ranking = self._rank(profile, scope, self.method, bars=False)
+        if isinstance(ranking, str):
+            return self.skip_all(scope, ranking)
+        best = {label for label, rank in ranking.ranks.items() if rank <= self.k}
+        limit = min((ranking.scores[label].value for label in best), default=None)
+        limits = dict.fromkeys(ranking.scores, limit)
+        return self._findings(scope, ranking, best, limits, AmongTheBest)
 
 
 @dataclass(frozen=True)
@@ -161,6 +169,7 @@ class MinRelevance(_Relevance):
     """
 
     name = "min_relevance"
+    topic = "Says little about the target"
 
     limit: float | None = None
     method: str = "mutual_info"
@@ -171,16 +180,18 @@ class MinRelevance(_Relevance):
         self.require_seed()
 
     def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
-        for item in self._rank(profile, scope, self.method, bars=self.limit is None):
-            if isinstance(item, Finding):
-                yield item
-                continue
-            label, (value, limit, binned), text, evidence = item
-            if self.limit is None:
-                failed = (value if binned is None else binned) <= limit
-                text += "" if binned is None else f"; counted in bins {binned:.4g}"
-                text += f"; shuffled copies reach {limit:.4g}"
-            else:
-                limit = self.limit
-                failed, text = value < limit, f"{text}, limit {number(limit)}"
-            yield self.verdict(label, failed, text, observed=value, limit=limit, **evidence)
+        ranking = self._rank(profile, scope, self.method, bars=self.limit is None)
+        if isinstance(ranking, str):
+            return self.skip_all(scope, ranking)
+        scores = ranking.scores
+        passing = {label for label, score in scores.items() if not self._too_low(score)}
+        if self.limit is not None:
+            limits = dict.fromkeys(scores, self.limit)
+            return self._findings(scope, ranking, passing, limits, AgainstALimit)
+        reached = {label: score.bar for label, score in scores.items()}
+        return self._findings(scope, ranking, passing, reached, AgainstShuffledCopies)
+
+    def _too_low(self, score: Score) -> bool:
+        if self.limit is not None:
+            return score.value < self.limit
+        return (score.value if score.binned is None else score.binned) <= score.bar

@@ -9,8 +9,8 @@ from prepchecks.labels import Label
 from prepchecks.profile import Profile
 from prepchecks.rules.base import UNCOUNTABLE, Rule, Scope
 from prepchecks.rules.findings import Finding
+from prepchecks.rules.variance.evidence import Constant, FrequencyRatio, NoSecondValue
 from prepchecks.stats.counts import Frequencies
-from prepchecks.wording import beside_limit, percent
 
 
 def _frequencies(
@@ -39,6 +39,8 @@ class NotConstant(Rule):
     """
 
     name = "not_constant"
+    topic = "One value only"
+    reveals_values = False
 
     def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
         gaps = profile.missing(scope.columns)
@@ -49,9 +51,8 @@ class NotConstant(Rule):
                 if not scope.brief:
                     yield self.verdict(label, False, "has more than one value", limit=2)
             else:
-                state = "are missing" if gaps[label] else "hold one value"
-                text = f"all {profile.n_rows:,} rows {state}, at least 2 values are needed"
-                yield self.verdict(label, True, text, observed=1, limit=2)
+                evidence = Constant(profile.n_rows, all_missing=gaps[label] > 0)
+                yield self.verdict(label, True, evidence, observed=1, limit=2)
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,8 @@ class NearZeroVariance(Rule):
     """
 
     name = "near_zero_variance"
+    topic = "Hardly varies"
+    warns_of = "a column that one value dominates, as caret's `nearZeroVar` does"
 
     freq_cut: float = 19
     unique_cut: float = 10
@@ -88,26 +91,12 @@ class NearZeroVariance(Rule):
             if counts is None:
                 yield self.skip(label, UNCOUNTABLE)
             elif counts.distinct <= 1:
-                text = f"has {'only one value' if counts.distinct else 'no values'}"
-                yield self.verdict(
-                    label, True, text, observed=math.inf, limit=limit, n_distinct=counts.distinct
-                )
+                alone = NoSecondValue(counts.distinct)
+                yield self.verdict(label, True, alone, observed=math.inf, limit=limit)
             elif 100 * counts.distinct / n_rows > self.unique_cut:
                 if not scope.brief:
                     yield self.verdict(label, False, varied, limit=limit)
             else:
                 ratio = counts.top / counts.second
-                measured, allowed = beside_limit(ratio, limit)
-                text = (
-                    f"the commonest value is {measured} times as frequent as the next "
-                    f"({counts.top:,} to {counts.second:,}), limit {allowed}, with "
-                    f"{counts.distinct:,} distinct values ({percent(counts.distinct / n_rows)})"
-                )
-                yield self.verdict(
-                    label,
-                    ratio > limit,
-                    text,
-                    observed=ratio,
-                    limit=limit,
-                    n_distinct=counts.distinct,
-                )
+                evidence = FrequencyRatio(counts.distinct, counts.top, counts.second, n_rows)
+                yield self.verdict(label, ratio > limit, evidence, observed=ratio, limit=limit)

@@ -1,0 +1,62 @@
+"""The evidence and the wording of the rule on correlated columns."""
+
+from dataclasses import dataclass
+
+from prepchecks.labels import Label, show
+from prepchecks.rules.findings import Evidence, Explanation, Finding
+from prepchecks.rules.pictures import gauge
+from prepchecks.wording import beside_limit, on_a_sample, rounded
+
+
+def _method(finding: Finding) -> str:
+    """The word that goes before "r". Pearson's needs none."""
+    method = finding.source.method
+    return "" if method == "pearson" else f"{method.title()} "
+
+
+@dataclass(frozen=True, kw_only=True)
+class Correlated(Evidence):
+    """A column correlates with its `partner`, which is kept.
+
+    Attributes:
+        pairs_left_out: How many other columns share too few rows with it to be compared.
+    """
+
+    partner: Label
+    r: float
+    sampled_rows: int | None = None
+    pairs_left_out: int
+
+    def _beside_limit(self, finding: Finding) -> tuple[str, str]:
+        strength, allowed = beside_limit(abs(self.r), finding.limit)
+        return f"-{strength}" if self.r < 0 else strength, allowed
+
+    def statement(self, finding: Finding) -> str:
+        r, allowed = self._beside_limit(finding)
+        return (
+            f"{_method(finding)}r = {r} with {show(self.partner)}{on_a_sample(self.sampled_rows)}, "
+            f"limit {allowed}"
+        )
+
+    def explain(self, finding: Finding) -> Explanation:
+        partner, (r, allowed) = show(self.partner), self._beside_limit(finding)
+        moves = "moves opposite to" if self.r < 0 else "rises and falls with"
+        return Explanation(
+            f"It {moves} {partner} so closely that one of the two is enough "
+            f"(correlation {r}, limit {allowed}).",
+            gauge("Strength of correlation, 0 to 1", partner, abs(self.r), finding.limit, rounded),
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Uncorrelated(Evidence):
+    """A column's correlation with every kept column is within the limit."""
+
+    sampled_rows: int | None = None
+    pairs_left_out: int
+
+    def statement(self, finding: Finding) -> str:
+        return (
+            f"no {_method(finding)}|r| above {finding.limit:g} with a kept column"
+            f"{on_a_sample(self.sampled_rows)}"
+        )
