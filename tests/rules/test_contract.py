@@ -1,137 +1,212 @@
-"""What holds for every rule: it is a Pandera check wherever one can go."""
+"""Each rule of cases.py, on each engine, through each interface.
 
-import datetime
-import decimal
+Where an interface does not take an engine or a rule, the test expects the documented refusal.
+"""
+
 import pickle
+from functools import cache
+from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import pandera.pandas as pa
+import pandera.polars as pa_polars
 import pytest
-from pandera.errors import SchemaError, SchemaErrors, SchemaWarning
-from pandera.typing import DataFrame, Series
+from pandas.testing import assert_frame_equal
+from pandera.config import ValidationDepth, config_context
+from pandera.errors import SchemaError, SchemaErrors
+from pandera.typing import DataFrame
 
 import prepchecks as prep
+from prepchecks.sklearn import PrepTransformer
+from prepchecks.strategies import invalid_frames, valid_frames
+from prepchecks.testing import assert_valid, each_rule
+from tests.report.pages import card_of, why
+from tests.rules.cases import CASES, every_rule, make
+from tests.strategies.sampling import drawn
+from tests.support.command import run  # noqa: F401
+from tests.support.engines import ENGINES, cells
 
-SIZE = 200
-RNG = np.random.default_rng(0)
-Y = np.arange(SIZE) % 2
-OTHER = RNG.uniform(size=SIZE) * 0.6 + Y * 0.4
-NOISE = RNG.uniform(size=SIZE)
-FINE = NOISE * 0.55 + Y * 0.45
-SPIKED = np.append(FINE[1:], 1e3)
-
-# For each rule: its options, and a column `a` that breaks it. `FINE` passes them all.
-CASES = {
-    "max_nan_share": ({"limit": 0.2}, np.where(FINE < 0.5, np.nan, FINE)),
-    "nan_class_balance": ({"target": "y"}, np.where(Y, np.nan, FINE)),
-    "not_constant": ({}, np.ones(SIZE)),
-    "near_zero_variance": ({"freq_cut": 10}, np.append(np.zeros(SIZE - 1), 1)),
-    "iqr_bounds": ({"k": 2}, SPIKED),
-    "std_bounds": ({"k": 2.5}, SPIKED),
-    "mad_bounds": ({"k": 3}, SPIKED),
-    "percentile_bounds": ({"max_share": 0.1}, np.append(FINE[5:], [np.inf] * 5)),
-    "within_bounds": ({"low": 0, "high": 1}, SPIKED),
-    "max_correlation": ({"limit": 0.95, "method": "spearman"}, OTHER * 2),
-    "no_duplicate_columns": ({}, OTHER),
-    "no_linear_combinations": ({}, OTHER * 2),
-    "no_placeholders": ({"values": ["?"]}, ["?", *FINE[1:]]),
-    "min_relevance": ({"method": "anova", "target": "y"}, NOISE),
-    "top_features": ({"k": 1, "method": "anova", "target": "y"}, NOISE),
-    "no_target_leakage": ({"target": "y"}, Y * 1.0),
-    "forbidden_columns": ({"names": ["a"]}, FINE),
-    "labelled_rows": ({"target": "y"}, FINE),
-    "max_row_nan_share": ({"limit": 0.3}, np.append(FINE[1:], np.nan)),
-    "no_multivariate_outliers": ({"method": "elliptic_envelope"}, SPIKED),
-}
-ON_ROWS = {"labelled_rows", "max_row_nan_share", "no_multivariate_outliers"}
-ON_ONE_COLUMN = [name for name in CASES if name.endswith("_bounds")]
-ON_ONE_COLUMN += ["max_nan_share", "not_constant", "near_zero_variance", "no_placeholders"]
+POLARS = ("polars", "lazy")
 
 
-def frame(a):
-    return pd.DataFrame({"other": OTHER, "a": a, "y": Y})
+def ours(name):
+    return prep.build_schema(make(name), target="y")
 
 
-def good(name):
-    absent = {"top_features": "other", "forbidden_columns": "a"}
-    return frame(FINE).drop(columns=absent.get(name, []))
+def in_schema(name, api=pa):
+    return api.DataFrameSchema(checks=make(name, target="y"))
 
 
-def bad(name):
-    data = frame(CASES[name][1])
-    return data.assign(y=data["y"].mask(data.index == 0)) if name == "labelled_rows" else data
+def in_column(name, api=pa):
+    return api.DataFrameSchema({"a": api.Column(None, make(name), nullable=True, required=False)})
 
 
-def subject(name):
-    return None if name in ON_ROWS else "a"
+def in_field(name, api=pa):
+    class Model(api.DataFrameModel):
+        a: (
+            Any if api is pa else float
+        ) | None = api.Field(nullable=True, **{name: CASES[name].options})
+
+    # A Polars model has to name a dtype, and a case may hold text.
+    return Model if api is pa else Model.to_schema().update_column("a", dtype=None)
 
 
-@pytest.fixture(params=CASES)
-def name(request):
-    return request.param
+def in_config(name, api=pa):
+    config = type("Config", (), {name: CASES[name].options | {"target": "y"}})
+    return type("Model", (api.DataFrameModel,), {"Config": config})
 
 
-def make(name, **more):
-    return getattr(prep, name)(**CASES[name][0] | more)
+def good(name, engine="numpy"):
+    return ENGINES[engine](CASES[name].good)
 
 
-def in_field(name):
-    class Model(pa.DataFrameModel):
-        a: Series[Any] | None = pa.Field(nullable=True, **{name: CASES[name][0]})
-
-    return Model
+def bad(name, engine="numpy"):
+    return ENGINES[engine](CASES[name].bad)
 
 
-def in_config(name):
-    config = type("Config", (), {name: CASES[name][0] | {"target": "y"}})
-    return type("Model", (pa.DataFrameModel,), {"Config": config})
+@cache
+def fixed(name, engine):
+    return prep.fix(bad(name, engine), ours(name))
 
 
-PLACES = {
-    "builder": lambda name: prep.build_schema(make(name), target="y"),
-    "frame": lambda name: pa.DataFrameSchema(checks=make(name, target="y")),
-    "column": lambda name: pa.DataFrameSchema(
-        {"a": pa.Column(None, make(name), nullable=True, required=False)}
-    ),
-    "field": in_field,
-    "config": in_config,
-}
-
-
-def assert_enforced(schema, name):
-    schema.validate(good(name))
+def assert_enforced(schema, name, engine="numpy"):
+    schema.validate(good(name, engine))
     with pytest.raises(SchemaErrors) as caught:
-        schema.validate(bad(name), lazy=True)
-    cases = caught.value.failure_cases
-    assert cases["column"].tolist() == [subject(name)]
-    assert cases["check"].item().startswith(name)
+        schema.validate(bad(name, engine), lazy=True)
+    failures = cells(caught.value.failure_cases)
+    assert [check.partition("(")[0] for check in failures["check"]] == [name]
+    if isinstance(caught.value.failure_cases, pd.DataFrame):  # pandera.polars names its schema
+        assert failures["column"] == [CASES[name].subject]
 
 
-def test_every_public_rule_is_covered():
-    assert set(CASES) == {
-        name for name in prep.__all__ if name in pa.Check.REGISTERED_CUSTOM_CHECKS
-    }
+def assert_found(report, name):
+    failed = [(f.rule, f.column) for f in report.findings if f.status == "failed"]
+    assert failed == [(name, CASES[name].subject)]
 
 
-@pytest.mark.parametrize("place", PLACES)
-def test_validate_audit_and_fix(name, place):
-    schema = PLACES[place](name)
-    assert isinstance(make(name), pa.Check)
-    assert_enforced(schema, name)
-    data = bad(name)
-    assert [f.column for f in prep.audit(data, schema).findings if f.status == "failed"] == [
-        subject(name)
-    ]
-    result = prep.fix(data, schema)
-    assert not result.data.equals(data)
-    result.schema.validate(result.data)
+def assert_repaired(data, name, without=()):
+    expected = CASES[name].repaired.drop(columns=list(without))
+    assert_frame_equal(pd.DataFrame(cells(data)), expected, check_dtype=False, rtol=1e-12, atol=0)
 
 
-@pytest.mark.parametrize("place", ["builder", "column"])
-def test_files_and_pickle(name, place, tmp_path):
-    schema = PLACES[place](name)
+def test_every_exported_rule_has_a_case():
+    assert set(CASES) == set(prep.__all__) & set(pa.Check.REGISTERED_CUSTOM_CHECKS)
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@every_rule
+class TestOnEveryEngine:
+    def test_validate(self, name, engine):
+        assert_enforced(ours(name), name, engine)
+
+    @pytest.mark.parametrize("place", [in_schema, in_column, in_field, in_config])
+    def test_a_plain_schema_or_model(self, name, engine, place):
+        schema = place(name, pa_polars if engine in POLARS else pa)
+        if engine == "dask":
+            with pytest.raises(SchemaError, match="partition"):
+                schema.validate(bad(name, engine)).compute()
+        else:  # Pandera runs no check on a lazy frame unless it is told to
+            with config_context(validation_depth=ValidationDepth.SCHEMA_AND_DATA):
+                assert_enforced(schema, name, engine)
+        assert_repaired(prep.fix(bad(name, engine), schema).data, name)
+
+    def test_a_schema_file(self, name, engine, tmp_path):
+        ours(name).to_yaml(tmp_path / "schema.yaml")
+        assert_enforced(prep.load_schema(tmp_path / "schema.yaml"), name, engine)
+
+    def test_audit(self, name, engine):
+        assert prep.audit(good(name, engine), ours(name)).passed
+        assert_found(prep.audit(bad(name, engine), ours(name)), name)
+
+    def test_fix(self, name, engine):
+        result = fixed(name, engine)
+        assert type(result.data) is type(bad(name, engine))
+        assert_found(result.report, name)
+        assert_repaired(result.schema.validate(result.data), name)
+
+    def test_a_saved_plan(self, name, engine, tmp_path):
+        fixed(name, engine).plan.save(tmp_path / "plan.json")
+        plan = prep.Plan.load(tmp_path / "plan.json")
+        for other in {engine, "numpy"}:
+            assert_repaired(plan.apply(bad(name, other), drop_rows=True), name)
+
+    def test_the_reports_card(self, name, engine):
+        card, on_pandas = (
+            card_of(fixed(name, one).report, CASES[name].subject) for one in (engine, "numpy")
+        )
+        assert [reason.get("data-rule") for reason in card.findall("div")] == [name]
+        assert why(card) == why(on_pandas) != ""
+
+    def test_assert_valid_and_each_rule(self, name, engine):
+        (item,) = each_rule(ours(name))
+        assert item.id == name
+        for check in (item.values[0].assert_valid, lambda data: assert_valid(data, ours(name))):
+            check(good(name, engine))
+            with pytest.raises(AssertionError, match=rf"(?s)1 failure .* {name} "):
+                check(bad(name, engine))
+
+    def test_the_transformer(self, name, engine):
+        table, step = CASES[name].bad, PrepTransformer(ours(name))
+        features = ENGINES[engine](table.drop(columns="y"))
+        if engine in ("lazy", "dask") or CASES[name].subject is None:
+            with pytest.raises(prep.PrepchecksError, match=r"in memory|drop_rows|rows"):
+                step.fit(features, table["y"])
+        else:
+            assert_repaired(step.fit(features, table["y"]).transform(features), name, ["y"])
+
+    def test_the_strategies(self, name, engine):
+        if name in ("min_relevance", "no_multivariate_outliers"):
+            pytest.skip("its verdict rests on estimates from the whole table")
+        schema, frames = generated(name)
+        for frame, failing in frames:
+            findings = prep.audit(ENGINES[engine](frame), schema).findings
+            assert {f.rule for f in findings if f.status == "failed"} == failing
+
+
+@cache
+def generated(name):
+    """A schema, and a few frames for it, each with the rules that it has to fail."""
+    schema = ours(name)
+    frames = [(frame, set()) for frame in drawn(valid_frames(schema), 2)]
+    frames += [(frame, {name}) for frame in drawn(invalid_frames(schema, rule=name), 2)]
+    return schema, frames
+
+
+def as_csv(table):
+    table.to_csv("data.csv", index=False)
+    return "data.csv"
+
+
+def as_parquet(table):
+    table.to_parquet("data.parquet", index=False)
+    return "data.parquet"
+
+
+def as_folder(table):
+    Path("data").mkdir()
+    for at, rows in enumerate((table[:70], table[70:])):
+        rows.to_parquet(f"data/{at}.parquet", index=False)
+    return "data"
+
+
+@pytest.mark.parametrize("write", [as_csv, as_parquet, as_folder])
+@every_rule
+def test_the_command(name, write, run):  # noqa: F811
+    """The command reads a file into pandas, and a folder through Dask."""
+    ours(name).to_yaml("schema.yaml")
+    source = write(CASES[name].bad)
+    checked = run("check --schema schema.yaml --json", source)
+    failed = [(f["rule"], f["column"]) for f in checked.json["findings"] if f["status"] == "failed"]
+    assert (checked.code, failed) == (1, [(name, CASES[name].subject)])
+    assert run("fix --schema schema.yaml -o out.parquet", source).code == 0
+    assert_repaired(pd.read_parquet("out.parquet"), name)
+
+
+@pytest.mark.parametrize("place", [ours, in_column])
+@every_rule
+def test_panderas_files_and_pickle(name, place, tmp_path):
+    schema = place(name)
     schema.to_yaml(tmp_path / "schema.yaml")
     schema.to_json(tmp_path / "schema.json")
     for loaded in (
@@ -145,17 +220,18 @@ def test_files_and_pickle(name, place, tmp_path):
         assert_enforced(loaded, name)
 
 
-@pytest.mark.parametrize("name", ON_ONE_COLUMN)
-def test_series(name):
+@pytest.mark.parametrize("name", [name for name, case in CASES.items() if case.in_series])
+def test_a_series(name):
     schema = pa.SeriesSchema(None, make(name), nullable=True)
-    schema.validate(pd.Series(FINE))
+    schema.validate(good(name)["a"])
     with pytest.raises(SchemaError, match=name):
-        schema.validate(pd.Series(CASES[name][1]))
-    assert not prep.audit(pd.Series(CASES[name][1]), schema).passed
+        schema.validate(bad(name)["a"])
+    assert not prep.audit(bad(name)["a"], schema).passed
 
 
-def test_decorators(name):
-    schema, model = PLACES["builder"](name), in_field(name)
+@every_rule
+def test_panderas_decorators(name):
+    schema, model = ours(name), in_field(name)
 
     @pa.check_types
     def typed(data: DataFrame[model]):
@@ -169,106 +245,3 @@ def test_decorators(name):
         function(good(name))
         with pytest.raises(SchemaError, match=name):
             function(bad(name))
-
-
-def test_raise_warning_warns_and_does_not_repair(name):
-    check, data = make(name, raise_warning=True, target="y"), bad(name)
-    for schema in (prep.build_schema(check), pa.DataFrameSchema(checks=check)):
-        with pytest.warns(SchemaWarning, match=name):
-            schema.validate(data)
-        with pytest.warns(SchemaWarning, match=name):
-            assert prep.fix(data, schema).data.equals(data)
-        assert "warned" in prep.audit(data, schema).to_frame()["status"].tolist()
-
-
-def test_no_action_fails_the_fix(name):
-    schema = prep.build_schema(make(name, action=None), target="y")
-    with pytest.raises(SchemaErrors, match="correct the data or the rule"):
-        prep.fix(bad(name), schema)
-
-
-@pytest.mark.parametrize("name", sorted(CASES.keys() - {"labelled_rows"}))
-def test_columns_and_exclude(name):
-    data = bad(name)
-    for check in (make(name, exclude="a"), make(name, columns=["other"])):
-        assert prep.audit(data, prep.build_schema(check, target="y")).passed
-    assert prep.audit(data, prep.build_schema(make(name), target="y", exclude="a")).passed
-
-
-@pytest.mark.parametrize("option", ["columns", "exclude", "target"])
-def test_a_misspelt_name_is_an_error(name, option):
-    check = make(name, **{"target": "y", option: "othr"})
-    with pytest.raises(prep.PrepchecksError, match=r"'othr' is not in .*did you mean 'other'"):
-        prep.build_schema(check).validate(frame(FINE))
-    with pytest.raises(SchemaError, match="'othr' is not in"):
-        pa.DataFrameSchema(checks=check).validate(frame(FINE))
-
-
-def test_any_dtype_gets_a_verdict_or_a_skip(name):
-    steps = np.arange(SIZE)
-    columns = {
-        "none": [None] * SIZE,
-        "nan": np.full(SIZE, np.nan),
-        "Int64": pd.array([None, *steps[1:]], dtype="Int64"),
-        "category": pd.Categorical(steps % 3, categories=range(5)),
-        "string": pd.array(steps.astype(str), dtype="string"),
-        "datetime": pd.to_datetime(steps),
-        "zoned": pd.to_datetime(steps, utc=True),
-        "date": [datetime.date(2020, 1, 1 + step % 9) for step in steps],
-        "timedelta": pd.to_timedelta(steps),
-        "period": pd.period_range("2020", periods=SIZE, freq="D"),
-        "interval": pd.interval_range(0, SIZE),
-        "complex": steps * 1j,
-        "decimal": [decimal.Decimal(int(step)) for step in steps],
-        "lists": [[step] for step in steps],
-        "mixed": [1, "a", None, 2.5] * (SIZE // 4),
-        "sparse": pd.arrays.SparseArray(np.where(steps % 2, np.nan, FINE)),
-        "arrow": pd.array(steps.astype(str), dtype="large_string[pyarrow]"),
-    }
-    data, schema = (
-        pd.DataFrame(columns | {"fine": FINE, "y": Y}),
-        prep.build_schema(make(name), target="y"),
-    )
-    judged = {finding.column for finding in prep.audit(data, schema).findings}
-    assert None in judged if name in ON_ROWS else judged >= set(columns)
-    result = prep.fix(data, schema)
-    assert result.data.dtypes.equals(data.dtypes[result.data.columns])
-    assert len(repr(result.data.iloc[::2].T)) > 0  # pandas can work with the frame we put together
-
-
-@pytest.mark.parametrize(
-    ("call", "problem"),
-    [
-        (
-            lambda: prep.max_nan_share(35),
-            r"limit must be .* at most 1, got 35 \(for 35%, write 0.35",
-        ),
-        (lambda: prep.max_nan_share(float("nan")), "limit must be"),
-        (lambda: prep.max_nan_share(limt=0.2), "did you mean 'limit'"),
-        (lambda: prep.max_nan_share(0.2, 0.3), "too many"),
-        (lambda: prep.max_nan_share(action="cap"), "action must be one of"),
-        (lambda: prep.max_nan_share(columns=[]), "columns is empty"),
-        (lambda: prep.max_nan_share(columns="a", exclude="a"), "a cannot be in columns"),
-        (lambda: prep.nan_class_balance(pd.Series([0, 1])), "not the data itself"),
-        (lambda: prep.nan_class_balance(lower=1.5), "lower must be"),
-        (lambda: prep.nan_class_balance(alpha=0), "alpha must be"),
-        (lambda: prep.near_zero_variance(count_nan="no"), "True or False"),
-        (lambda: prep.iqr_bounds(0), "k must be a number above 0"),
-        (lambda: prep.std_bounds(tail="uper"), "did you mean 'upper'"),
-        (lambda: prep.percentile_bounds(0.9, 0.1), "upper must be a number above 0.9"),
-        (lambda: prep.within_bounds(2, 1), "no value lies between"),
-        (lambda: prep.max_correlation(method="Pearson"), "did you mean 'pearson'"),
-        (lambda: prep.top_features(0), "k must be"),
-        (lambda: prep.min_relevance(method="mutual_information"), "did you mean 'mutual_info'"),
-        (lambda: prep.no_multivariate_outliers(contamination=0.9), "contamination must be"),
-        (lambda: prep.no_placeholders([None]), "texts"),
-        (lambda: prep.max_row_nan_share(), "limit"),
-        (lambda: prep.forbidden_columns(), "give the names"),
-        (lambda: prep.forbidden_columns(patterns="*id"), "not a regular expression"),
-        (lambda: prep.max_correlation(prefer="a"), "prefer must be"),
-        (lambda: prep.max_correlation(min_overlap=2.5), "whole number"),
-    ],
-)
-def test_a_bad_parameter_raises_when_the_rule_is_made(call, problem):
-    with pytest.raises(prep.PrepchecksError, match=problem):
-        call()

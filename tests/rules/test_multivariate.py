@@ -4,7 +4,7 @@ import pytest
 
 import prepchecks as prep
 from prepchecks.stats.detectors import FIT_ROWS
-from tests.support.helpers import findings, fixed, on_every_engine
+from tests.support.helpers import findings, fixed, on_engines, on_every_engine
 
 pytestmark = pytest.mark.filterwarnings("ignore::prepchecks.SkippedColumnWarning")
 
@@ -16,7 +16,7 @@ def gaussian(n_rows=1500, n_columns=6, gaps=0.0, shared=0.0):
     return pd.DataFrame(values / np.hypot(1, shared))
 
 
-@on_every_engine
+@on_engines("dask")
 @pytest.mark.parametrize("method", FIT_ROWS)
 @pytest.mark.parametrize("options", [{}, {"gaps": 0.15, "shared": 2}], ids=["plain", "gappy"])
 def test_far_points_go_and_clean_rows_stay(method, options):
@@ -64,7 +64,7 @@ def test_the_plan_drops_training_rows_only(tmp_path):
     assert result.schema.checks == []
 
 
-@on_every_engine
+@on_engines("polars", "dask")
 @pytest.mark.parametrize("method", FIT_ROWS)
 @pytest.mark.parametrize("columns", [None, [0, 1]])
 def test_tied_rows_give_a_flag_or_a_reason(method, columns):

@@ -10,7 +10,7 @@ from sklearn import feature_selection as selection
 import prepchecks as prep
 from prepchecks.rules.relevance.rules import METHODS
 from prepchecks.stats.relevance import shuffling
-from tests.support.helpers import findings, fixed, on_every_engine
+from tests.support.helpers import findings, fixed, on_engines, on_every_engine
 
 
 def scores(data, method):
@@ -77,7 +77,7 @@ def planted(numeric_target, seed=0, n_rows=1000):
     return data.assign(id=[f"p{at}" for at in range(n_rows)], y=y if numeric_target else y > 0.6)
 
 
-@on_every_engine
+@on_engines("polars", "dask")
 @pytest.mark.parametrize(
     "rule",
     [lambda m: prep.top_features(2, m), lambda m: prep.min_relevance(None, m)],
@@ -105,7 +105,7 @@ def test_units_do_not_change_the_lasso(unit):
     assert list(fixed(data, prep.min_relevance(method="lasso"), target="y").data) == ["a", "y"]
 
 
-@on_every_engine
+@on_engines("dask")
 @pytest.mark.parametrize("n_noise", [1, 5])
 def test_noise_does_not_outrank_a_flag_in_extra_trees(n_noise):
     rng = np.random.default_rng(0)

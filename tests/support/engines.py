@@ -44,9 +44,6 @@ def in_partitions(frame, cuts):
 
 
 def _dask(frame):
-    for _, column in frame.items():
-        if column.dtype == object and infer_dtype(column) not in ("string", "empty"):
-            pytest.skip("Dask takes an object column for text")
     return in_partitions(frame, [len(frame) // 3, len(frame) // 3, len(frame) - 1])
 
 
@@ -58,6 +55,7 @@ ENGINES = {
     "lazy": lambda frame: _polars(frame).lazy(),
     "dask": _dask,
 }
+PANDAS_ENGINES = ("numpy", "nullable", "arrow")
 
 
 def to_pandas(data):

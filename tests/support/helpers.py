@@ -15,6 +15,12 @@ CHOSEN = {"engine": "numpy"}
 on_every_engine = pytest.mark.usefixtures("engine")
 
 
+def on_engines(*names):
+    """Repeat a slow test on only these engines."""
+    repeat = pytest.mark.parametrize("engine", names, indirect=True)
+    return lambda test: repeat(on_every_engine(test))
+
+
 def _close(first, second):
     """Equal, with floats equal to rounding."""
     if isinstance(first, dict):
