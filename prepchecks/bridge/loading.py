@@ -60,6 +60,8 @@ def _component(spec: dict[str, Any], io: Any) -> Any:
     ours = [entry["options"]["check_name"] in RULES for entry in entries]
     theirs = [dict(entry) for entry, is_ours in zip(entries, ours, strict=True) if not is_ours]
     given = {**settings(spec), "checks": theirs or None}
+    if "default" in given:
+        given["default"] = decode(given["default"])
     if options := given.pop("dtype_options", None):
         given["dtype"] = rebuild(given["dtype"], decode(options), polars=polars)
     # Polars' loader takes only the name of a dtype.

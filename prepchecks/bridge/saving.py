@@ -47,6 +47,8 @@ def to_document(schema: Any, *args: Any, **options: Any) -> dict[str, Any]:
 
 def _keep_settings(spec: dict[str, Any], part: Any) -> None:
     spec |= {k: v for k in ("on_missing", "on_missing_columns") if (v := getattr(part, k, None))}
+    if "default" in spec:
+        spec["default"] = encode(spec["default"])  # neither YAML nor JSON holds every value
     if part.dtype is None:
         return
     described = describe(part.dtype)

@@ -33,6 +33,7 @@ _NUMBER = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 _EITHER = "|".join(_NUMBER.values())
 _WHOLE = "^[^.,eEiI]*$"
 _DATE = r"^(19\d\d|20\d\d|9999)(0[1-9]|1[0-2])((0[1-9]|[12]\d|3[01])(\d{4}|\d{6})?)?$"
+_YEAR_LAST = r"^[0-3]\d[0-3]\d(19|20)\d\d$"
 _ADDRESS = r"^([12]?\d?\d\.){3}[12]?\d?\d$"
 
 
@@ -103,7 +104,7 @@ class Survey:
         suspects = figures.filter(pc.or_(padded, pc.starts_with(figures, "+")))
         if matching(suspects, r"^0|^\+[0-9]{9,}$"):
             return True
-        if all_match(figures, _DATE) or all_match(figures, _ADDRESS):
+        if any(all_match(figures, pattern) for pattern in (_DATE, _YEAR_LAST, _ADDRESS)):
             return True
         if self.floats is not None or mark is None or matching(figures, f"[{mark}]"):
             return False

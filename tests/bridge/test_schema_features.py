@@ -283,3 +283,9 @@ def test_a_warning_points_at_the_users_line():
     with pytest.warns(SchemaWarning) as caught:
         prep.build_schema(prep.max_nan_share(raise_warning=True)).validate(GAPPY)
     assert caught[0].filename == __file__
+
+
+@pytest.mark.parametrize("default", [pd.Timestamp("2000-01-01"), Decimal("1.50"), 3])
+def test_a_default_survives_a_schema_file(default, tmp_path):
+    prep.build_schema(columns={"a": pa.Column(default=default)}).to_json(tmp_path / "schema.json")
+    assert prep.load_schema(tmp_path / "schema.json").columns["a"].default == default

@@ -38,6 +38,7 @@ NOT_NUMBERS = {
     "telephones": [*(f"61{n} 748 992" for n in range(9)), "934 896 602"],
     "tax numbers": ["51 824 753 556", "8 824 753 556"],
     "dates": [*(f"202401{day:02}" for day in range(1, 29)), "20231231"],
+    "dates with the year last": ["31122023", "15012024", "28022024"],
     "months": [*(f"2024{month:02}" for month in range(1, 13)), "202312"],
     "addresses": [*(f"192.168.100.20{n}" for n in range(9)), "10.100.100.100"],
     "lists": ["101,102,103", "101", "104,105"],

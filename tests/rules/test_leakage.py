@@ -199,3 +199,11 @@ def test_copies_are_told_by_the_columns_that_are_not_judged_too():
     pair = np.arange(200) // 2
     data = {"pair": pair.astype(str), "x": np.random.default_rng(0).random(200), "y": pair % 2}
     assert statuses(data, prep.no_target_leakage(columns="pair"), target="y") == {"pair": "failed"}
+
+
+def test_a_class_whose_rows_all_hold_one_default_is_no_set_of_copies():
+    rng = np.random.default_rng(0)
+    y = rng.integers(0, 2, 900)
+    table = pd.DataFrame({"fee": np.where(y, rng.uniform(1, 9, 900), 0.5), "y": y})
+    (finding,) = prep.audit(table, prep.build_schema(prep.no_target_leakage(), target="y")).findings
+    assert (finding.status, finding.observed) == ("failed", 1)

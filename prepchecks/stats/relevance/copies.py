@@ -8,16 +8,19 @@ from prepchecks.engines.base import Array, Column, Kind, Mask
 
 _FEW_VALUES = 20
 _COMMON_ROWS = 5
+_USUAL_SHARE = 0.2
 
 
 def _telling(column: Column, codes: Array) -> Array:
     """How strongly each cell speaks against a coincidence: 2 is enough."""
     if codes.max() < _FEW_VALUES:
         return np.zeros(len(codes), dtype=int)
+    # A value that fills much of the column is a default, which rows share by nature.
+    unusual = np.bincount(codes + 1)[codes + 1] <= _USUAL_SHARE * len(codes)
     if not column.kind.numeric:
-        return (codes >= 0).astype(int)
+        return ((codes >= 0) & unusual).astype(int)
     values = np.nan_to_num(column.floats())
-    return np.asarray((values != 0).astype(int) + (values % 1 > 0))
+    return np.asarray(((values != 0).astype(int) + (values % 1 > 0)) * unusual)
 
 
 def first_copies(columns: Iterable[Column], target: Array) -> Mask:
