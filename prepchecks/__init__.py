@@ -7,7 +7,17 @@ in `Config` and in schema files.
 from importlib import import_module
 from types import ModuleType
 
-from prepchecks.actions import Action, Blank, Cap, CellAction, DropColumn, DropRows, RowAction
+from prepchecks.actions import (
+    Action,
+    AddAction,
+    Blank,
+    Cap,
+    CellAction,
+    DropColumn,
+    DropRows,
+    FillAction,
+    RowAction,
+)
 from prepchecks.auditing import audit
 from prepchecks.bridge.model_fields import allow_options_in_fields
 from prepchecks.bridge.registration import register
@@ -30,6 +40,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "Action",
+    "AddAction",
     "Blank",
     "Cap",
     "CellAction",
@@ -37,6 +48,7 @@ __all__ = [
     "DropRows",
     "Evidence",
     "Explanation",
+    "FillAction",
     "Finding",
     "FixResult",
     "Plan",

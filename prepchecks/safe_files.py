@@ -3,8 +3,8 @@
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from prepchecks.errors import PrepchecksError
@@ -25,24 +25,57 @@ def read_limited(path: PathLike, *, what: str, megabytes: int) -> bytes:
     return content
 
 
+class WriteError(PrepchecksError):
+    """A file or a folder could not be written."""
+
+    def __init__(self, path: PathLike, reason: object) -> None:
+        super().__init__(path, reason)
+        self.path, self.reason = path, reason
+
+    def __str__(self) -> str:
+        return f"cannot write {self.path}: {self.reason}"
+
+
 @contextmanager
-def replacing(path: PathLike) -> Iterator[Path]:
-    """Give a temporary path that takes the place of `path` only once it is written in full."""
+def replacing(path: PathLike, *, folder: bool = False) -> Iterator[Path]:
+    """Give an empty file or folder that takes the place of `path` once it is written in full."""
     final = Path(path).resolve()
     draft = final.with_name(f".{uuid.uuid4().hex[:12]}.{final.name}")
     try:
-        draft.touch(exist_ok=False)
+        (draft.mkdir if folder else draft.touch)(exist_ok=False)
         if final.is_file():
             shutil.copymode(final, draft)
         yield draft
-        with draft.open("rb+") as file:
-            os.fsync(file.fileno())
+        _flush(draft)
         draft.replace(final)
     except OSError as error:
-        raise PrepchecksError(f"cannot write {path}: {error.strerror or error}") from error
+        raise WriteError(path, error.strerror or error) from error
     finally:
         if draft.exists():
-            draft.unlink()
+            (shutil.rmtree if folder else os.unlink)(draft)
+
+
+def write_all(writers: Mapping[Path, Callable[[Path], object]], folder: Path | None = None) -> None:
+    """Call each writer with a draft. The drafts take their places once all are complete.
+
+    Args:
+        writers: For each path, the function that writes it.
+        folder: The one among the paths that is a folder, if any.
+    """
+    with ExitStack() as stack:
+        for path, write in writers.items():
+            draft = stack.enter_context(replacing(path, folder=path == folder))
+            try:
+                write(draft)
+            except WriteError as error:  # it names the draft, which the user does not know
+                raise WriteError(path, error.reason) from error
+            _flush(draft)  # a full disk may only show now, while no file has moved yet
+
+
+def _flush(draft: Path) -> None:
+    if draft.is_file():
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
 
 
 def check_size(document: object, *, items: int, depth: int = 32) -> None:

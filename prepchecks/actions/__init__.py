@@ -13,6 +13,7 @@ from prepchecks.actions.base import (
 from prepchecks.actions.bounds import Blank, Bounded, Cap, DropRows, holds_numbers
 from prepchecks.actions.cells import BlankText
 from prepchecks.actions.decimals import CapDecimals
+from prepchecks.actions.new_values import AddAction, FillAction
 from prepchecks.actions.placeholders import BlankNumbers
 from prepchecks.actions.rows import DropSparseRows, DropTrainingRows, DropUnlabelled
 
@@ -20,6 +21,7 @@ __all__ = [
     "ACTIONS",
     "Action",
     "ActionWords",
+    "AddAction",
     "Blank",
     "BlankNumbers",
     "BlankText",
@@ -33,6 +35,7 @@ __all__ = [
     "DropSparseRows",
     "DropTrainingRows",
     "DropUnlabelled",
+    "FillAction",
     "RowAction",
     "apply_actions",
     "holds_numbers",

@@ -63,7 +63,7 @@ class Action:
 
     @property
     def reads(self) -> tuple[Label, ...]:
-        """The columns that it needs. It does nothing to a table that lacks one of them."""
+        """The columns that it needs, with its own. It does nothing to a table that lacks one."""
         return () if self.column is None else (self.column,)
 
     @property

@@ -10,17 +10,17 @@ from typing import Any
 from pandera.errors import SchemaErrors
 
 import prepchecks as prep
-from prepchecks.bridge.coercion import Coerce
 from prepchecks.bridge.layout import Layout, protect
 from prepchecks.cli.expectations import by_plan, by_schema
-from prepchecks.cli.outputs import check_outputs, is_folder, write_all
+from prepchecks.cli.outputs import check_outputs, is_folder
 from prepchecks.cli.template import schema_text
 from prepchecks.cli.terminal import Terminal
 from prepchecks.errors import PrepchecksError
 from prepchecks.files.opening import open_source
 from prepchecks.files.options import ReadOptions, chosen_columns, matched
 from prepchecks.files.sources import Source, TextFile
-from prepchecks.labels import require_columns, show
+from prepchecks.labels import Label, require_columns, show
+from prepchecks.safe_files import write_all
 from prepchecks.schemas.prep_schema import PrepSchema
 
 
@@ -184,16 +184,18 @@ def _batch(request: Request, plan: prep.Plan, terminal: Terminal) -> tuple[Sourc
 def _data_writer(
     request: Request, source: Source, repaired: Any, plan: prep.Plan
 ) -> Callable[[Path], None]:
-    actions = [step.action for step in plan.steps if isinstance(step.action, prep.CellAction)]
-    coerced = {action.column: action for action in actions if isinstance(action, Coerce)}
-    edited = {action.column: coerced.get(action.column) for action in actions}
+    actions = [step.action for step in plan.steps]
+    written = [label for action in actions for label in action.writes]
+    by_the_schema = [label for label in repaired.columns if plan.edits.touches(label)]
+    edited: dict[Label, Any] = dict.fromkeys([*written, *by_the_schema])
+    edited |= {action.column: action for action in actions if action.conversion}
     return partial(source.write, repaired, edited, like=request.output)
 
 
 def _finish(
     request: Request, report: prep.Report, writers: dict[Path, Any], terminal: Terminal
 ) -> None:
-    """Write the files and the page, and only then say what was done."""
+    """Write the files and the page. Only then print the report, so that it is true."""
     folder = request.output if writers and is_folder(request.output, request.data) else None
     if request.report:
         writers = {**writers, request.report: report.to_html}

@@ -6,8 +6,6 @@ from typing import Any
 
 import pandas as pd
 
-from prepchecks.actions import BlankText
-from prepchecks.bridge.coercion import Coerce
 from prepchecks.bridge.dtypes import rebuild
 from prepchecks.bridge.layout import Layout, matches
 from prepchecks.engines.base import Kind
@@ -33,31 +31,34 @@ def by_schema(schema: Any, names: Sequence[str]) -> list[Expected]:
         if placed.rule.placeholders and not placed.rule.raise_warning:
             for label in placed.scope(known).columns:
                 words[label] |= set(placed.rule.placeholders)
-    wanted = []
+    expected = []
     for label in labels:
         column = declared.get(label)
         dtype = layout.schema.dtype or (column and column.dtype)
         coerced = layout.schema.coerce or (column and column.coerce)
         judged = label == layout.target or label not in layout.protected
         kind = _kind(dtype, coerced)
-        wanted.append(Expected(label, kind, None if coerced else dtype, judged, words[label]))
-    return wanted
+        expected.append(Expected(label, kind, None if coerced else dtype, judged, words[label]))
+    return expected
 
 
 def by_plan(plan: Plan, names: Sequence[str]) -> list[Expected]:
     """The columns as they were in training."""
     labels = matched(names, [*plan.kept, *plan.dropped, *plan.protected])
-    wanted = {
-        label: Expected(label, plan.kept.get(label), judged=label in plan.kept) for label in labels
+    inputs = plan.inputs
+    expected = {
+        label: Expected(label, inputs.get(label), judged=label in inputs) for label in labels
     }
-    for action in (step.action for step in plan.steps if step.action.column in wanted):
-        want = wanted[action.column]
-        if isinstance(action, Coerce):
-            kind = _kind(rebuild(action.dtype, action.options), True)
-            wanted[want.label] = replace(want, kind=kind)
-        elif isinstance(action, BlankText):
-            wanted[want.label] = replace(want, placeholders=want.placeholders | {*action.values})
-    return [wanted[label] for label in labels]
+    for action in (step.action for step in plan.steps if step.action.column in expected):
+        known = expected[action.column]
+        if action.conversion:
+            kind = _kind(rebuild(*action.conversion), True)
+            expected[known.label] = replace(known, kind=kind)
+        elif action.placeholders:
+            expected[known.label] = replace(
+                known, placeholders=known.placeholders | {*action.placeholders}
+            )
+    return [expected[label] for label in labels]
 
 
 def _kind(dtype: Any, coerced: object) -> Kind | None:

@@ -1,15 +1,10 @@
-"""The files that a command writes: never an input, and all of them or none."""
+"""Checking the names of the files that a command is to write."""
 
-import os
-import shutil
-import uuid
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
 from prepchecks.errors import PrepchecksError
 from prepchecks.files import formats
-from prepchecks.safe_files import replacing
 
 
 def check_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path | None]) -> None:
@@ -45,31 +40,3 @@ def is_folder(output: Path, data: Path) -> bool:
             f"with {', '.join(formats.COMPRESSIONS)} after that to compress it"
         )
     return False
-
-
-def write_all(writers: Mapping[Path, Callable[[Path], object]], folder: Path | None = None) -> None:
-    """Call each writer with a draft. The drafts take their places once all are complete."""
-    with ExitStack() as stack:
-        for path, write in writers.items():
-            draft = stack.enter_context((_new_folder if path == folder else replacing)(path))
-            try:
-                write(draft)
-            except PrepchecksError as error:
-                raise PrepchecksError(str(error).replace(str(draft), str(path))) from error
-            if path != folder:  # a full disk may only show now, and no file has moved yet
-                with draft.open("rb+") as file:
-                    os.fsync(file.fileno())
-
-
-@contextmanager
-def _new_folder(path: Path) -> Iterator[Path]:
-    final = path.resolve()
-    draft = final.with_name(f".{uuid.uuid4().hex[:12]}.{final.name}")
-    try:
-        draft.mkdir()
-        yield draft
-        draft.replace(final)
-    except OSError as error:
-        raise PrepchecksError(f"cannot write {path}: {error.strerror or error}") from error
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from prepchecks.engines.base import MemoryTable, Table
+from prepchecks.engines.base import Table
+from prepchecks.engines.memory import MemoryTable
 from prepchecks.engines.pandas import open_pandas, rows_of
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label

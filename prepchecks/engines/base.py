@@ -58,7 +58,7 @@ class Column(ABC):
 
     @abstractmethod
     def stored(self) -> Stored:
-        """The column in its engine's form, with all edits carried out."""
+        """The column in its engine's form, with all edits applied."""
 
     def n_missing(self) -> int:
         """The number of gaps."""
@@ -99,7 +99,7 @@ class Stored(Column):
     """A column as an engine holds it. Each edit gives a new column and leaves other cells alone."""
 
     one_of_many = False
-    """Whether it is of one partition among many, so that its values must not decide its dtype."""
+    """Whether it belongs to one of several partitions, whose dtypes must all stay alike."""
 
     @property
     @abstractmethod
@@ -110,6 +110,11 @@ class Stored(Column):
     def in_place(self) -> bool:
         """Whether `numbers()` is the engine's own memory, and so costs nothing."""
         return False
+
+    @property
+    def holds_objects(self) -> bool:
+        """Whether it is a NumPy array of Python objects."""
+        return isinstance(self.engine_dtype, np.dtype) and self.engine_dtype.kind == "O"
 
     @property
     def scale(self) -> int | None:
@@ -148,6 +153,10 @@ class Stored(Column):
     @abstractmethod
     def fill(self, where: Mask, cells: Sequence[Any] | Array) -> Stored:
         """Give each marked row, gap or not, the next of the cells, which must suit the dtype."""
+
+    def with_categories(self, values: Sequence[Any]) -> Stored:
+        """A column of categories with a dtype that also allows these values."""
+        return self
 
     def put(self, values: Array, changed: Callable[[], Mask]) -> Stored:
         """The numeric column with these numbers in the `changed` rows, where NaN is a gap."""
@@ -233,6 +242,9 @@ class Source(Protocol):
 
     def row_label(self, position: int) -> Any:
         """What the user calls the row at this position of the frame."""
+
+    def new_column(self, series: Any) -> Stored:
+        """A column of this engine, from a pandas series."""
 
     def assemble(self, columns: Mapping[Label, Column], rows: NDArray[np.intp] | None) -> Any:
         """A frame of the engine's kind that shares nothing writable with the original."""
@@ -322,35 +334,3 @@ class Table(Protocol):
 
     def export(self, make: Callable[[Part], Any] = Part.export) -> Any:
         """The kind of frame that the table was opened from, with `make` for each partition."""
-
-
-@dataclass(frozen=True)
-class MemoryTable:
-    """The one-partition case."""
-
-    part: Part
-    partitioned, counted = False, True
-
-    @property
-    def columns(self) -> Mapping[Label, Column]:
-        return self.part.columns
-
-    @property
-    def n_rows(self) -> int:
-        return self.part.n_rows
-
-    def surveyed(self) -> Table:
-        return self
-
-    def reduce[S](self, summarise: Callable[[Part], S], merge: Callable[[S, S], S]) -> S:
-        return summarise(self.part)
-
-    def edit(self, change: Callable[[Part], Part], *, same_rows: bool = False) -> Table:
-        return MemoryTable(change(self.part))
-
-    def gather(self, labels: Sequence[Label], rows: NDArray[np.intp] | None) -> Part:
-        part = replace(self.part, columns={label: self.part.columns[label] for label in labels})
-        return part if rows is None else part.select(rows)
-
-    def export(self, make: Callable[[Part], Any] = Part.export) -> Any:
-        return make(self.part)

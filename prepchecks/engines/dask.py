@@ -15,7 +15,7 @@ from dask.dataframe.utils import clear_known_categories
 from dask.task_spec import Task, TaskRef
 from numpy.typing import NDArray
 
-from prepchecks.engines.base import Column, Kind, Part, Stored, Table
+from prepchecks.engines.base import Column, Kind, Part, Table
 from prepchecks.engines.buffers import Slabs
 from prepchecks.engines.cached_reads import decoded_once
 from prepchecks.engines.pandas import open_pandas
@@ -64,6 +64,8 @@ class _Partitions:
     def __init__(self, frame: Any) -> None:
         self.frame = frame
         self.lengths: list[int] = []
+        # Dask has no public way to get the empty pandas frame that describes the partitions.
+        self.empty: pd.DataFrame = frame._meta
 
     @cached_property
     def graph(self) -> tuple[dict[Any, Any], list[Any]]:
@@ -100,7 +102,7 @@ class DaskTable:
 
     @cached_property
     def columns(self) -> Mapping[Label, Column]:
-        empty: Part = _run(self._source.frame._meta, self._task(_given))
+        empty: Part = _run(self._source.empty, self._task(_given))
         return empty.columns
 
     @property
@@ -159,20 +161,18 @@ class DaskTable:
             known = self.columns[label]
             joined = _joined([arrays[at] for _, arrays in pieces])
             columns[label] = PandasColumn(joined, (known.kind, known.dtype))
-        return Part(
-            open_pandas(self._source.frame._meta, ()).source, columns, sum(n for n, _ in pieces)
-        )
+        return Part(open_pandas(self._source.empty, ()).source, columns, sum(n for n, _ in pieces))
 
     def export(self, make: Callable[[Part], Any] = Part.export) -> Any:
         frame, task = self._source.frame, self._task(make)
-        meta = _run(frame._meta, task)
+        meta = _run(self._source.empty, task)
         unknown = [
             c for c, dtype in meta.dtypes.items() if len(getattr(dtype, "categories", "?")) == 0
         ]
         meta = clear_known_categories(meta, cols=unknown, index=False) if unknown else meta
         # Not `frame[kept]`: Dask pushes that into the user's graph, where it can change the rows.
         made = frame.map_partitions(_run, task, meta=meta, enforce_metadata=False)
-        same_index = meta.index.dtype == frame._meta.index.dtype
+        same_index = meta.index.dtype == self._source.empty.index.dtype
         return made if same_index else made.clear_divisions()
 
 
@@ -185,11 +185,7 @@ def _undeclared(column: Column) -> bool:
     if column.kind is not Kind.TEXT:
         return False
     stored = column.stored()
-    return isinstance(stored, PandasColumn) and _of_objects(stored) and not stored.declared
-
-
-def _of_objects(column: Stored) -> bool:
-    return isinstance(column.engine_dtype, np.dtype) and column.engine_dtype.kind == "O"
+    return isinstance(stored, PandasColumn) and stored.holds_objects and not stored.declared
 
 
 def _types(labels: Sequence[Label], part: Part) -> set[tuple[int, ColumnType]]:
@@ -202,7 +198,7 @@ def _declare(types: Mapping[Label, ColumnType], part: Part) -> Part:
     columns = dict(part.columns)
     for label, known in types.items():
         stored: Any = columns[label].stored()
-        if _of_objects(stored):
+        if stored.holds_objects:
             columns[label] = decoded_once(SteadyColumn(stored.array, known), Slabs(0))
     return replace(part, columns=columns)
 

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from prepchecks.engines.base import Array, Column, MemoryTable, Part, Table
+from prepchecks.engines.base import Array, Column, Part, Table
+from prepchecks.engines.memory import MemoryTable
 from prepchecks.engines.pandas import open_pandas
 from prepchecks.engines.pandas_columns import PandasColumn
 

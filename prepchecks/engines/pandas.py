@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from pandas.api.internals import create_dataframe_from_blocks  # type: ignore[import-not-found]
 
-from prepchecks.engines.base import CHUNK_ROWS, Array, Column, Kind, Part, View
+from prepchecks.engines.base import CHUNK_ROWS, Array, Column, Kind, Part, Stored, View
 from prepchecks.engines.buffers import Slabs
 from prepchecks.engines.cached_reads import decoded_once
 from prepchecks.engines.pandas_columns import PandasColumn
@@ -38,7 +38,8 @@ def open_pandas(
         raise PrepchecksError(
             f"the table has duplicate column labels: {show_some(repeated)}; rename or drop them"
         )
-    # `items()` makes a Series of each column, which is most of a call's time on a short table.
+    # This method is private, but the public `items()` makes a Series of each column, which
+    # takes most of a call's time on a short table.
     array_at: Any = data._get_column_array
     if only is not None and data.columns.nlevels == 1 and all(name in data for name in only):
         arrays = {label: array_at(data.columns.get_loc(label)) for label in only}
@@ -71,6 +72,9 @@ class _Source:
     def row_label(self, position: int) -> Any:
         return as_label(self.data.index[position])
 
+    def new_column(self, series: Any) -> Stored:
+        return PandasColumn.of(series)
+
     def native(self) -> Any:
         return self.data
 
@@ -92,6 +96,9 @@ class _Source:
 
 
 class _SeriesSource(_Source):
+    def new_column(self, series: Any) -> Stored:
+        raise PrepchecksError("a series cannot take another column; pass a frame")
+
     def assemble(self, columns: Mapping[Label, Column], rows: NDArray[np.intp] | None) -> Any:
         (column,) = columns.values()
         array = _array(column)
@@ -102,15 +109,30 @@ class _SeriesSource(_Source):
 class _FrameSource(_Source):
     def assemble(self, columns: Mapping[Label, Column], rows: NDArray[np.intp] | None) -> Any:
         index = self.index(rows)
-        kept = [
-            at for at, label in enumerate(self.data.columns.tolist()) if as_label(label) in columns
-        ]
         blocks = _blocks(list(columns.values()), len(index))
         # The constructor would copy the blocks, and guess new dtypes for object columns.
-        frame = create_dataframe_from_blocks(blocks, index, self.data.columns.take(kept))
+        frame = create_dataframe_from_blocks(blocks, index, self._header(columns))
         if type(self.data) is not pd.DataFrame:
+            # pandas documents this private name as the way to make a frame of a user's subclass.
             frame = self.data._constructor(frame)
         return frame.__finalize__(self.data)
+
+    def _header(self, labels: Collection[Label]) -> Any:
+        """These labels as an index of the same kind as the frame's own."""
+        header = self.data.columns
+        kept = [at for at, label in enumerate(header.tolist()) if as_label(label) in labels]
+        if len(kept) == len(labels):
+            return header.take(kept)
+        if header.nlevels == 1:
+            dtype = object if header.dtype == object else None
+            return pd.Index(list(labels), dtype=dtype, name=header.name, tupleize_cols=False)
+        tuples = [c for c in labels if isinstance(c, tuple) and len(c) == header.nlevels]
+        if len(tuples) < len(labels):
+            raise PrepchecksError(
+                f"the table's column labels have {header.nlevels} levels; "
+                "name each added column by a tuple of that length"
+            )
+        return pd.MultiIndex.from_tuples(tuples, names=header.names)
 
 
 def _array(column: Column) -> Any:

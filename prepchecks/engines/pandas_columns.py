@@ -112,7 +112,7 @@ class PandasColumn(Stored):
         return np.asarray(self.array.to_numpy(dtype=dtype, na_value=gap))
 
     def cells(self) -> Array:
-        if isinstance(self.array, _MASKED):  # `to_numpy` is ten times slower
+        if isinstance(self.array, _MASKED):  # `_data` is private; `to_numpy` is ten times slower
             return np.asarray(self.array._data)  # type: ignore[union-attr]
         chunks = self._arrow_chunks()
         return arrow.cells(chunks[0], self.dtype) if len(chunks) == 1 else self.numbers()
@@ -154,6 +154,14 @@ class PandasColumn(Stored):
         if (array := self._arrow()) is not None:
             return self._of_arrow(arrow_values.filled(array, where, cells))
         return self._with(where, cells)
+
+    def with_categories(self, values: Sequence[Any]) -> Stored:
+        array = self.array
+        # Dask describes a column whose categories are unknown by an empty one without any.
+        if not isinstance(array, pd.Categorical) or not (len(array) or len(array.categories)):
+            return self
+        new = [value for value in values if value not in array.categories]
+        return type(self)(array.add_categories(new), self._type) if new else self
 
     def moved(self, values: Array, changed: Callable[[], Mask]) -> Stored:
         if isinstance(self.array, _MASKED):

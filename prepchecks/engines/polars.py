@@ -152,6 +152,13 @@ class PolarsColumn(Stored):
         array = arrow_values.filled(series.to_arrow(), where, cells)
         return PolarsColumn(pl.Series(series.name, array).cast(self.series.dtype))
 
+    def with_categories(self, values: Sequence[Any]) -> Stored:
+        dtype = self.series.dtype
+        if not isinstance(dtype, pl.Enum):
+            return self
+        wider = pl.Enum(list(dict.fromkeys([*dtype.categories, *values])))
+        return PolarsColumn(self.series.cast(pl.String).cast(wider))
+
     def take(self, rows: Rows) -> PolarsColumn:
         return PolarsColumn(self.series[rows], self._slabs)
 
@@ -186,6 +193,9 @@ class _Source:
 
     def row_label(self, position: int) -> Any:
         return position
+
+    def new_column(self, series: Any) -> Stored:
+        return PolarsColumn(pl.from_pandas(series))
 
     def assemble(self, columns: Mapping[Label, Column], rows: NDArray[np.intp] | None) -> Any:
         def series(item: tuple[Label, Column]) -> pl.Series:

@@ -1,4 +1,4 @@
-"""Carrying a repair back to the file's own cells, so that no other cell is spelt anew."""
+"""Writing a repair into the file's own cells, so that all other cells keep their spelling."""
 
 from operator import ne
 from typing import Any
@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from prepchecks.bridge.coercion import Coerce
+from prepchecks.actions import CellAction
 from prepchecks.engines.base import Kind, Mask
 from prepchecks.engines.pandas_columns import PandasColumn
 from prepchecks.files.cells import Cells, all_match, blanked
@@ -22,7 +22,7 @@ def as_arrow(series: Any) -> Cells:
     return values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([values])
 
 
-def changed_cells(before: pd.Series[Any], after: pd.Series[Any], coerce: Coerce | None) -> Mask:
+def changed_cells(before: pd.Series[Any], after: pd.Series[Any], coerce: CellAction | None) -> Mask:
     """Where the value differs. Converting "7" to 7, or text to a date, changes none."""
     old, new = PandasColumn.of(before), PandasColumn.of(after)
     old_gaps, new_gaps = old.missing(), new.missing()
@@ -44,14 +44,19 @@ def changed_cells(before: pd.Series[Any], after: pd.Series[Any], coerce: Coerce 
     return np.asarray(np.where(old_gaps | new_gaps, old_gaps != new_gaps, differs))
 
 
+def as_spelt(series: Any, decimal: str) -> Cells:
+    """The values of a series or an array as text, with this decimal mark."""
+    values = as_arrow(series)
+    if decimal != "." and pa.types.is_floating(values.type):
+        return pc.replace_substring(as_text(values), ".", decimal)
+    return as_text(values)
+
+
 def respelt(cells: Cells, changed: Mask | None, after: pd.Series[Any], decimal: str = ".") -> Cells:
     """The text cells, with the changed ones spelt from their new values."""
     if changed is None or not changed.any():
         return cells
-    values = as_arrow(after.array[changed])
-    spelt = as_text(values).cast(cells.type)
-    if decimal != "." and pa.types.is_floating(values.type):
-        spelt = pc.replace_substring(spelt, ".", decimal)
+    spelt = as_spelt(after.array[changed], decimal).cast(cells.type)
     if is_padded(cells):
         spelt = pc.binary_join_element_wise("", spelt, " ")
     new = pc.replace_with_mask(cells.combine_chunks(), changed, spelt.combine_chunks())
@@ -82,4 +87,8 @@ def retyped(column: Cells, before: pd.Series[Any], after: pd.Series[Any]) -> Cel
     if old.kind is not new.kind or converted or widened:
         return values
     changed = changed_cells(before, after, None)
-    return pc.if_else(changed, values.cast(column.type), column) if changed.any() else column
+    if not changed.any():
+        return column
+    if pa.types.is_dictionary(column.type) or pa.types.is_null(column.type):
+        return values  # these types may not allow the new values
+    return pc.if_else(changed, values.cast(column.type), column)

@@ -46,15 +46,15 @@ class Folder(Source):
         self.frame = dask.from_map(read, parts, meta=read(parts[0]).iloc[:0])
         self.names = list(self.frame.columns)
 
-    def load(self, wanted: Sequence[Expected]) -> Any:
-        pairs = list(zip(self.names, wanted, strict=True))
+    def load(self, expected: Sequence[Expected]) -> Any:
+        pairs = list(zip(self.names, expected, strict=True))
         dtypes = self.frame.dtypes
         widened = {
             name: pd.ArrowDtype(pa.float64())
-            for name, want in pairs
-            if want.kind is Kind.FLOAT and dtypes[name].kind in "iu"
+            for name, known in pairs
+            if known.kind is Kind.FLOAT and dtypes[name].kind in "iu"
         }
-        renamed = {name: want.label for name, want in pairs if name != want.label}
+        renamed = {name: known.label for name, known in pairs if name != known.label}
         frame = self.frame.astype(widened) if widened else self.frame
         return frame.rename(columns=renamed) if renamed else frame
 

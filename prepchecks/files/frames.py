@@ -14,20 +14,20 @@ from prepchecks.files.expected import Expected
 from prepchecks.parallel import each
 
 
-def as_frame(columns: Sequence[pa.ChunkedArray], wanted: Sequence[Expected]) -> pd.DataFrame:
+def as_frame(columns: Sequence[pa.ChunkedArray], expected: Sequence[Expected]) -> pd.DataFrame:
     """The frame, with rows numbered from 1 as messages count them."""
     index = pd.RangeIndex(1, len(columns[0]) + 1)
-    pairs = list(zip(columns, wanted, strict=True))
+    pairs = list(zip(columns, expected, strict=True))
 
     arrays = each(lambda pair: _declared(_array(*pair), pair[1]), pairs, rows=len(index))
     frame = pd.DataFrame(dict(enumerate(arrays)), index=index, copy=False)
-    frame.columns = pd.Index([want.label for want in wanted], dtype=object, tupleize_cols=False)
+    frame.columns = pd.Index([known.label for known in expected], dtype=object, tupleize_cols=False)
     return frame
 
 
-def _array(column: pa.ChunkedArray, want: Expected) -> Any:
+def _array(column: pa.ChunkedArray, known: Expected) -> Any:
     kind = column.type
-    if want.kind is Kind.FLOAT and (pa.types.is_integer(kind) or pa.types.is_null(kind)):
+    if known.kind is Kind.FLOAT and (pa.types.is_integer(kind) or pa.types.is_null(kind)):
         column = column.cast(pa.float64(), safe=False)  # or its caps would be whole numbers
     elif pa.types.is_nested(kind):
         return pd.arrays.ArrowExtensionArray(column)
@@ -40,16 +40,16 @@ def _array(column: pa.ChunkedArray, want: Expected) -> Any:
     return column.to_numpy() if is_number else column.to_pandas().array
 
 
-def _declared(array: Any, want: Expected) -> Any:
+def _declared(array: Any, known: Expected) -> Any:
     """Files do not tell int32 from Int64, or text from a category: the schema's word stands."""
-    if want.dtype is None:
+    if known.dtype is None:
         return array
     series = pd.Series(array)
-    if want.kind not in (PandasColumn.of(series).kind, Kind.CATEGORY) and series.notna().any():
+    if known.kind not in (PandasColumn.of(series).kind, Kind.CATEGORY) and series.notna().any():
         return array
     with suppress(ParserError, TypeError, ValueError):
-        converted = want.dtype.try_coerce(series)
+        converted = known.dtype.try_coerce(series)
         same_gaps = converted.isna().equals(series.isna())
-        if same_gaps and (want.kind is not Kind.INTEGER or (converted == series).all()):
+        if same_gaps and (known.kind is not Kind.INTEGER or (converted == series).all()):
             return converted.array
     return array

@@ -4,17 +4,18 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 
-from prepchecks.bridge.coercion import Coerce
+from prepchecks.actions import Action
 from prepchecks.errors import PrepchecksError
 from prepchecks.files import formats
 from prepchecks.files.cells import TEXT_WEIGHT, Cells
-from prepchecks.files.changes import changed_cells, respelt, retyped, typed
+from prepchecks.files.changes import as_arrow, as_spelt, changed_cells, respelt, retyped, typed
 from prepchecks.files.delimited import Dialect, read_grid
 from prepchecks.files.expected import Expected
 from prepchecks.files.frames import as_frame
@@ -27,17 +28,17 @@ from prepchecks.parallel import each
 lazy from prepchecks.files.parquet import index_fields, int96_unit, read_table
 lazy from prepchecks.files.workbook import sheet_as_csv
 
-type Edits = Mapping[Label, Coerce | None]  # the edited columns, each with its conversion if any
+type Edits = Mapping[Label, Action | None]  # the edited columns, each with its conversion if any
 
 
 class Source(ABC):
-    """An input. Its names come first, because what is wanted of its columns depends on them."""
+    """An input. Its names come first, because what is expected of its columns depends on them."""
 
     names: list[str]
     n_rows: int
 
     @abstractmethod
-    def load(self, wanted: Sequence[Expected]) -> Any:
+    def load(self, expected: Sequence[Expected]) -> Any:
         """The frame for the rules, given one `Expected` for each name."""
 
     @abstractmethod
@@ -46,7 +47,7 @@ class Source(ABC):
 
 
 class _File(Source):
-    """A file in memory. Its output is its own cells, less those that the repair changed."""
+    """A file in memory. Its output repeats its own cells, except those that the repair changed."""
 
     path: Path
     table: pa.Table
@@ -55,33 +56,39 @@ class _File(Source):
 
     def write(self, repaired: Any, edited: Edits, draft: Path, like: Path) -> None:
         table, frame = self.table, self.frame
-        labels = [*frame.columns, *[None] * (table.num_columns - frame.shape[1])]
-        kept = [at for at, label in enumerate(labels) if label is None or label in repaired.columns]
-        table = table.select(kept)
-        rows = None if len(repaired) == len(frame) else repaired.index.to_numpy() - 1
-        if rows is not None:
-            table = table.take(rows)
-        has_types = formats.suffix(like) in formats.PARQUET
         old, new = dict(frame.items()), dict(repaired.items())
+        place_of = {label: at for at, label in enumerate(old)}
+        # The columns of a stored index follow those of the frame.
+        places = [*map(place_of.get, new), *range(len(old), table.num_columns)]
+        rows = None if len(repaired) == len(frame) else repaired.index.to_numpy() - 1
+        has_types = formats.suffix(like) in formats.PARQUET
 
-        def column(job: tuple[Cells, Label]) -> Cells:
-            cells, label = job
-            before = old[label] if label in edited else None
-            if before is not None and rows is not None:
-                before = before.iloc[rows]
+        def column(job: tuple[int | None, Label]) -> Cells:
+            at, label = job
+            if at is None:
+                return self._added_column(new[label], has_types)
+            cells, before = table.column(at), old[label] if label in edited else None
+            if rows is not None:
+                cells, before = cells.take(rows), None if before is None else before.iloc[rows]
             return self._column(cells, before, new.get(label), edited.get(label), has_types)
 
-        jobs = [(cells, labels[at]) for cells, at in zip(table.columns, kept, strict=True)]
-        output = self._table(each(column, jobs, rows=TEXT_WEIGHT * len(repaired)), kept, has_types)
+        jobs = list(zip_longest(places, new))
+        columns = each(column, jobs, rows=TEXT_WEIGHT * len(repaired))
+        origins = [str(label) if at is None else at for at, label in jobs]
+        output = self._table(columns, origins, has_types)
         write_tables([output], draft, like, output_dialect(like, self.path, self.dialect))
+
+    def _added_column(self, values: Any, has_types: bool) -> Cells:
+        """A column of the output that the file lacks."""
+        return as_arrow(values)
 
     @abstractmethod
     def _column(self, cells: Cells, before: Any, after: Any, coerce: Any, has_types: bool) -> Cells:
-        """A column of the output. `before` is `None` if no action names the column."""
+        """A column of the output. `before` is `None` if nothing can have changed its cells."""
 
     @abstractmethod
-    def _table(self, columns: list[Cells], kept: list[int], has_types: bool) -> pa.Table:
-        """The output's columns, which stood at these places, under their names."""
+    def _table(self, columns: list[Cells], origins: list[int | str], has_types: bool) -> pa.Table:
+        """The output. Each origin is a column's place in the file, or the name of an added one."""
 
 
 class TextFile(_File):
@@ -103,12 +110,17 @@ class TextFile(_File):
         self.table, self.names = self.named.cells, self.named.names
         self.n_rows = self.table.num_rows
 
-    def load(self, wanted: Sequence[Expected]) -> Any:
-        read = read_values(self.named, wanted, self.options, self.dialect.delimiter, self.note)
+    def load(self, expected: Sequence[Expected]) -> Any:
+        read = read_values(self.named, expected, self.options, self.dialect.delimiter, self.note)
         # A column of whole numbers shows no decimal mark, so its caps are spelt as the others are.
-        usual = self.options.decimal or ("," if any(one.mark == "," for one in read) else ".")
-        self.marks = {want.label: one.mark or usual for want, one in zip(wanted, read, strict=True)}
-        self.frame = as_frame([one.values for one in read], wanted)
+        self.usual_mark = self.options.decimal or (
+            "," if any(one.mark == "," for one in read) else "."
+        )
+        self.marks = {
+            known.label: one.mark or self.usual_mark
+            for known, one in zip(expected, read, strict=True)
+        }
+        self.frame = as_frame([one.values for one in read], expected)
         return self.frame
 
     def _column(self, cells: Cells, before: Any, after: Any, coerce: Any, has_types: bool) -> Cells:
@@ -117,9 +129,12 @@ class TextFile(_File):
             return typed(cells, changed, after)
         return respelt(cells, changed, after, self.marks[after.name])
 
-    def _table(self, columns: list[Cells], kept: list[int], has_types: bool) -> pa.Table:
+    def _added_column(self, values: Any, has_types: bool) -> Cells:
+        return as_arrow(values) if has_types else as_spelt(values, self.usual_mark)
+
+    def _table(self, columns: list[Cells], origins: list[int | str], has_types: bool) -> pa.Table:
         names = self.names if has_types else self.table.column_names
-        return pa.table(columns, names=[names[at] for at in kept])
+        return pa.table(columns, names=[at if isinstance(at, str) else names[at] for at in origins])
 
 
 class ParquetFile(_File):
@@ -142,15 +157,18 @@ class ParquetFile(_File):
         if not self.names:
             raise PrepchecksError("it has no columns; check the step that produced it")
 
-    def load(self, wanted: Sequence[Expected]) -> Any:
-        self.frame = as_frame(self.table.columns[: len(wanted)], wanted)
+    def load(self, expected: Sequence[Expected]) -> Any:
+        self.frame = as_frame(self.table.columns[: len(expected)], expected)
         return self.frame
 
     def _column(self, cells: Cells, before: Any, after: Any, coerce: Any, has_types: bool) -> Cells:
         return cells if before is None else retyped(cells, before, after)
 
-    def _table(self, columns: list[Cells], kept: list[int], has_types: bool) -> pa.Table:
-        old = [self.table.field(at) for at in kept]
+    def _table(self, columns: list[Cells], origins: list[int | str], has_types: bool) -> pa.Table:
+        old = [
+            pa.field(at, pa.null()) if isinstance(at, str) else self.table.field(at)
+            for at in origins
+        ]
         fields = [
             field.with_type(column.type).with_nullable(field.nullable or column.null_count > 0)
             for field, column in zip(old, columns, strict=True)

@@ -39,23 +39,23 @@ class Reading:
 
 
 def read_values(
-    table: Named, wanted: Sequence[Expected], options: ReadOptions, delimiter: str, note: Note
+    table: Named, expected: Sequence[Expected], options: ReadOptions, delimiter: str, note: Note
 ) -> list[Reading]:
     """Read each column, and say which words became gaps and which digits stayed text."""
     texts = chosen_columns(options.text, table.names)
     require_columns(texts, table.names, "--text: the column")
-    wanted = [
-        replace(want, kind=Kind.TEXT) if name in texts else want
-        for name, want in zip(table.names, wanted, strict=True)
+    expected = [
+        replace(known, kind=Kind.TEXT) if name in texts else known
+        for name, known in zip(table.names, expected, strict=True)
     ]
     missing, work = [word.strip() for word in options.missing], TEXT_WEIGHT * table.cells.num_rows
-    columns = list(zip(table.cells.columns, wanted, strict=True))
+    columns = list(zip(table.cells.columns, expected, strict=True))
     surveys = each(lambda c: survey(c[0], missing, c[1].placeholders), columns, rows=work)
     if options.header_rows is None and work:
         refuse_doubtful_top(table.names, surveys, options.header_height)
-    pairs = list(zip(surveys, wanted, strict=True))
+    pairs = list(zip(surveys, expected, strict=True))
     readings = each(lambda c: _read(c[0], c[1], options.decimal, delimiter), pairs, rows=work)
-    judged = [reading for reading, want in zip(readings, wanted, strict=True) if want.judged]
+    judged = [reading for reading, known in zip(readings, expected, strict=True) if known.judged]
     if gaps := Counter(word for reading in judged for word in reading.gap_words):
         words = show_some([f"{word!r} in {counted(n, 'column')}" for word, n in gaps.items()])
         note(f"read as gaps among numbers: {words}")
@@ -67,23 +67,23 @@ def read_values(
     return readings
 
 
-def _read(found: Survey, want: Expected, given_mark: str | None, delimiter: str) -> Reading:
-    declared = want.kind in (Kind.INTEGER, Kind.FLOAT, Kind.DECIMAL)
-    if not (declared or (want.kind in (None, Kind.BOOLEAN) and found.mostly_numbers)):
-        return Reading(_other_values(found.words, want))
+def _read(found: Survey, known: Expected, given_mark: str | None, delimiter: str) -> Reading:
+    declared = known.kind in (Kind.INTEGER, Kind.FLOAT, Kind.DECIMAL)
+    if not (declared or (known.kind in (None, Kind.BOOLEAN) and found.mostly_numbers)):
+        return Reading(_other_values(found.words, known))
 
     def place(cells: Cells, telling: str = "[^0-9]|^0.") -> str:
         word = (matching(cells, telling) or cells.drop_null())[0]
-        return f"{show(want.label)} has {quote_cell(found.words, word)}"
+        return f"{show(known.label)} has {quote_cell(found.words, word)}"
 
     def as_text(cells: Cells) -> Reading:
-        return Reading(_other_values(found.words, want), doubt=place(cells))
+        return Reading(_other_values(found.words, known), doubt=place(cells))
 
     mark = given_mark or found.decimal_mark(delimiter)
     # Between commas, "1,2" is as likely a list as a number.
     if not declared and ((mark == delimiter and not given_mark) or found.are_codes(mark)):
         return as_text(found.figures)
-    if mark is None and (declared or want.judged):
+    if mark is None and (declared or known.judged):
         raise PrepchecksError(
             f"{place(found.figures, '[.,]')}, and the column does not show whether that marks "
             "decimals or thousands; pass --decimal . or --decimal , or name the column in --text"
@@ -91,29 +91,29 @@ def _read(found: Survey, want: Expected, given_mark: str | None, delimiter: str)
     if mark is None:
         return as_text(found.figures)
     plain = found.under(mark)
-    if plain.strays and want.kind is None and want.judged and plain.mostly_numbers:
+    if plain.strays and known.kind is None and known.judged and plain.mostly_numbers:
         raise PrepchecksError(
             f"{place(plain.strays)} among numbers; correct that cell, pass --missing with it if it "
             "stands for a gap or --decimal if it is a number, or name the column in --text"
         )
     if plain.strays:  # if numbers were declared, the rules fail the column
         return as_text(plain.strays)
-    values = plain.floats if want.kind in (Kind.FLOAT, Kind.DECIMAL) else plain.exact_numbers()
+    values = plain.floats if known.kind in (Kind.FLOAT, Kind.DECIMAL) else plain.exact_numbers()
     if values is None:
         return as_text(found.figures)
     others = pc.unique(plain.others).to_pylist()
-    gap_words = [word for word in others if word.lower() not in want.placeholders]
-    if want.placeholders:
-        left = among(pc.utf8_lower(found.words), want.placeholders)
+    gap_words = [word for word in others if word.lower() not in known.placeholders]
+    if known.placeholders:
+        left = among(pc.utf8_lower(found.words), known.placeholders)
         values = pc.if_else(left, found.words, plain.figures) if pc.any(left).as_py() else values
     return Reading(values, None if found.whole else mark, gap_words)
 
 
-def _other_values(words: Cells, want: Expected) -> Cells:
+def _other_values(words: Cells, known: Expected) -> Cells:
     values = None
-    if want.kind in (None, Kind.BOOLEAN):
-        values = _booleans(words, sure=want.kind is Kind.BOOLEAN)
-    elif want.kind is Kind.TIME:
+    if known.kind in (None, Kind.BOOLEAN):
+        values = _booleans(words, sure=known.kind is Kind.BOOLEAN)
+    elif known.kind is Kind.TIME:
         values = _times(words)
     if values is None:  # macOS spells an accent as a character of its own
         ascii_only = pc.all(pc.string_is_ascii(words), min_count=0).as_py()

@@ -61,8 +61,8 @@ def _sheet_xml(content: bytes, name: str) -> bytes:
             for part in ("/xl/workbook.xml", "/xl/_rels/workbook.xml.rels")
         )
         sheet = {one.get("name"): one for one in sheets.iterfind(".//{*}sheet")}[name]
-        wanted = {key.rpartition("}")[2]: value for key, value in sheet.items()}["id"]
-        target = {link.get("Id"): link for link in links}[wanted].attrib["Target"]
+        link_id = {key.rpartition("}")[2]: value for key, value in sheet.items()}["id"]
+        target = {link.get("Id"): link for link in links}[link_id].attrib["Target"]
         return book.read(parts[posixpath.join("/xl", target).lower()])
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from pandera.errors import SchemaError
 
-from prepchecks.actions import Action, Cap, CellAction, DropColumn
-from prepchecks.bridge.coercion import Coerce
+from prepchecks.actions import Action
+from prepchecks.actions.applying import name_taken
 from prepchecks.bridge.errors import combined
 from prepchecks.bridge.layout import Layout, for_polars
 from prepchecks.bridge.native_checks import native_errors
@@ -16,12 +16,12 @@ from prepchecks.bridge.preparation import PreparedTable, read, read_index
 from prepchecks.bridge.result_schema import frozen_schema, sparing_defaults
 from prepchecks.bridge.validation import schema_errors
 from prepchecks.engines import engine_of, header_of, open_table
-from prepchecks.fixer.stages import Progress, run_stages
+from prepchecks.fixer.progress import Progress
+from prepchecks.fixer.stages import run_stages, settled_columns
 from prepchecks.gate.rule import measure_baselines
-from prepchecks.plans.flags import flags_of
 from prepchecks.plans.plan import LOGGER, Plan
 from prepchecks.plans.quarantine import quarantine
-from prepchecks.plans.steps import Step
+from prepchecks.plans.steps import Step, column_actions, column_warnings, columns_read
 from prepchecks.profile import Profile
 from prepchecks.report.report import Report
 from prepchecks.report.results import Loss
@@ -38,8 +38,8 @@ class FixResult:
         data: The repaired table, of the kind that was given.
         plan: The repairs, to replay on new data.
         report: What each rule found, on the table as that rule met it.
-        schema: A schema that `data` passes: the given one less the dropped columns, with
-            learned bounds frozen to numbers.
+        schema: A schema that `data` passes: the given one without the dropped columns, with
+            the added ones, and with learned bounds frozen to numbers.
     """
 
     data: Any = field(repr=False)
@@ -54,7 +54,7 @@ class FixResult:
         """The rows that were dropped, as they came in, with a `drop_reason` column."""
         if self._header is None:
             return self._dropped_rows
-        return quarantine(open_table(self._header), ())  # most fixes drop none, and nobody asks
+        return quarantine(open_table(self._header), ())  # no row was dropped
 
 
 def fix(data: Any, schema: Any) -> FixResult:
@@ -75,50 +75,63 @@ def fix(data: Any, schema: Any) -> FixResult:
     {'a': [1, 2, 3, 4, 5, 8]}
     """
     layout = Layout(schema)
-    reading = read(data, layout, repairing=True)
-    rules = [placed for placed, _ in reading.placed]
+    prepared = read(data, layout, repairing=True)
+    rules = [placed for placed, _ in prepared.placed]
     progress = run_stages(
-        reading.profile,
+        prepared.profile,
         rules,
         frozenset(layout.protected),
-        list(map(_own_finding, reading.waiting)),
+        list(map(_schema_finding, prepared.waiting)),
     )
-    table = progress.profile.table
-    sites = [sites for _, sites in reading.placed]
-    outcome = frozen_schema(
+    for action in (finding.repair for finding in progress.repaired if finding.repair):
+        for label in action.adds:
+            if label in prepared.source.columns:  # dropped or not, new data will have it too
+                raise name_taken(action, label)
+    table = progress.output.table
+    sites = [sites for _, sites in prepared.placed]
+    result_schema = frozen_schema(
         layout,
-        list(zip(sites, progress.judged, strict=True)),
-        reading.source.columns,
+        list(zip(sites, progress.judged, settled_columns(progress, rules), strict=True)),
+        prepared.source.columns,
         table.columns,
-        _retyped(layout, reading, progress),
+        _retyped(layout, prepared, progress),
     )
-    repaired = reading.edits.fill(table.export())
-    _verify(outcome, repaired, progress.profile, _unrepaired(layout, reading, progress))
-    if reading.edits.last is not None:
-        outcome = sparing_defaults(outcome, repaired)
-    if not (layout.series or for_polars(outcome)):
-        outcome = PrepSchema.adopt(outcome)
-    report = _report(layout, reading, progress)
+    repaired = prepared.edits.fill(table.export())
+    _verify(result_schema, repaired, progress.output, _unrepaired(layout, prepared, progress))
+    if prepared.edits.last is not None:
+        result_schema = sparing_defaults(result_schema, repaired)
+    if not (layout.series or for_polars(result_schema)):
+        result_schema = PrepSchema.adopt(result_schema)
+    report = _report(layout, prepared, progress)
     emit_warnings(report.findings)
-    plan = _plan(layout, reading, progress)
+    plan = _plan(layout, prepared, progress)
     _log(plan, report)
-    if progress.profile.n_rows == reading.profile.n_rows:
-        return FixResult(repaired, plan, report, outcome, None, header_of(reading.data))
-    return FixResult(repaired, plan, report, outcome, quarantine(reading.source, plan.steps), None)
+    if progress.profile.n_rows == prepared.profile.n_rows:
+        return FixResult(repaired, plan, report, result_schema, None, header_of(prepared.data))
+    return FixResult(
+        repaired, plan, report, result_schema, quarantine(prepared.source, plan.steps), None
+    )
 
 
-def _plan(layout: Layout, reading: PreparedTable, progress: Progress) -> Plan:
+def _plan(layout: Layout, prepared: PreparedTable, progress: Progress) -> Plan:
     steps = [Step.of(finding) for finding in progress.repaired]
-    columns = progress.profile.table.columns
+    columns = progress.output.table.columns
     kept = {c: column.kind for c, column in columns.items() if c not in progress.protected}
+    cleaned = progress.cleaned.table.columns
+    needed = columns_read(column_actions(steps)) if progress.sources else {}
+    sources = {c: cleaned[c].kind for c in needed if c in cleaned and c not in columns}
+    baselines = measure_baselines(progress.cleaned, [c for c in (*kept, *sources) if c in cleaned])
+    if added := [label for label in progress.added if label in kept]:
+        baselines |= measure_baselines(progress.output, added)
     return Plan(
-        (*(Step.of(_own_finding(action)) for action in reading.actions), *steps),
+        (*(Step.of(_schema_finding(action)) for action in prepared.actions), *steps),
         kept,
-        measure_baselines(progress.cleaned, list(kept)),
+        baselines,
         layout.target,
         layout.protected,
-        flags_of(finding for judged in progress.judged for finding in judged),
-        reading.edits.without_adding(layout.target),
+        column_warnings(finding for judged in progress.judged for finding in judged),
+        prepared.edits.without_adding(layout.target),
+        sources,
     )
 
 
@@ -130,10 +143,10 @@ def _log(plan: Plan, report: Report) -> None:
         LOGGER.info("made %r", plan)
 
 
-def _own_finding(action: Action) -> Finding:
-    """What the schema itself does to a column."""
-    if isinstance(action, Coerce):
-        text = f"converted to {action.dtype}, as the schema says"
+def _schema_finding(action: Action) -> Finding:
+    """The finding for a column that the schema itself converts or filters out."""
+    if action.conversion:
+        text = f"converted to {action.conversion[0]}, as the schema says"
         return Finding("coerce", action.column, "passed", statement=text, repair=action)
     text = 'not declared, and the schema has strict="filter"'
     return Finding(
@@ -141,38 +154,38 @@ def _own_finding(action: Action) -> Finding:
     )
 
 
-def _retyped(layout: Layout, reading: PreparedTable, progress: Progress) -> dict[Any, Any]:
+def _retyped(layout: Layout, prepared: PreparedTable, progress: Progress) -> dict[Any, Any]:
     """The new dtype of each column in which a repair had to change it."""
     if layout.native is None:
         return {}
-    before, after = reading.profile.table.columns, progress.profile.table.columns
+    before, after = prepared.profile.table.columns, progress.profile.table.columns
     edited: set[Any] = set()
-    for action in (found.repair for found in progress.repaired):
-        if isinstance(action, Coerce):  # back to what the schema declares
+    for action in (found.repair for found in progress.repaired if found.repair):
+        if action.conversion:  # back to what the schema declares
             edited.discard(action.column)
-        elif isinstance(action, CellAction) and not isinstance(action, Cap):
-            edited.add(action.column)
+        elif not action.keeps_dtype:
+            edited.update(action.writes)
     dtypes = {c: after[c].stored().engine_dtype for c in edited & after.keys()}
     changed = {c: new for c, new in dtypes.items() if new != before[c].stored().engine_dtype}
     # A pandas schema cannot name a Polars dtype, so it stops asking for one.
-    polars = engine_of(reading.data) == "polars"
+    polars = engine_of(prepared.data) == "polars"
     return changed if polars == for_polars(layout.schema) else dict.fromkeys(changed)
 
 
-def _unrepaired(layout: Layout, reading: PreparedTable, progress: Progress) -> list[SchemaError]:
-    """The failures that remain of rules with no action that the result's schema leaves out."""
+def _unrepaired(layout: Layout, prepared: PreparedTable, progress: Progress) -> list[SchemaError]:
+    """The failures of the rules that have no action and are left out of the result's schema."""
     errors, left = [], {None, *progress.profile.table.columns}
-    for (placed, sites), findings in zip(reading.placed, progress.judged, strict=True):
+    for (placed, sites), findings in zip(prepared.placed, progress.judged, strict=True):
         if not placed.rule.repairs and placed.rule.freeze(findings) is None:
             errors += schema_errors(
-                layout, sites, [f for f in findings if f.column in left], reading.data
+                layout, sites, [f for f in findings if f.column in left], prepared.data
             )
     return errors
 
 
-def _verify(outcome: Any, repaired: Any, profile: Profile, errors: list[SchemaError]) -> None:
+def _verify(result_schema: Any, repaired: Any, profile: Profile, errors: list[SchemaError]) -> None:
     """Keep the promise that the data passes the result's schema, or raise what it fails."""
-    layout = Layout(outcome)
+    layout = Layout(result_schema)
     errors += native_errors(layout, repaired)
     on_index = [(part, index.profile) for part, index in read_index(repaired, layout)]
     for part, judged in [(layout, profile), *on_index]:
@@ -180,14 +193,14 @@ def _verify(outcome: Any, repaired: Any, profile: Profile, errors: list[SchemaEr
             if not placed.rule.raise_warning:
                 errors += schema_errors(part, sites, placed.failures(judged), repaired)
     if errors:
-        raise combined(outcome, errors, repaired)
+        raise combined(result_schema, errors, repaired)
 
 
-def _report(layout: Layout, reading: PreparedTable, progress: Progress) -> Report:
-    filtered = [_own_finding(a) for a in reading.actions if isinstance(a, DropColumn)]
+def _report(layout: Layout, prepared: PreparedTable, progress: Progress) -> Report:
+    filtered = [_schema_finding(a) for a in prepared.actions if a.drops]
     findings = list(filtered)
     findings += [finding for judged in progress.judged for finding in judged]
-    shape = (reading.profile.n_rows, len(reading.source.columns))
+    shape = (prepared.profile.n_rows, len(prepared.source.columns))
     losses = {"strict": Loss("strict", len(filtered), 0)} if filtered else {}
     for loss in progress.losses:
         _, columns, rows = losses.get(loss.rule, Loss(loss.rule, 0, 0))

@@ -1,78 +1,18 @@
 """The order of repairs. Each stage works on the output of the one before."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from prepchecks.actions import BlankText, Cap, CellAction, DropColumn, RowAction
+from prepchecks.actions import Action
 from prepchecks.errors import PrepchecksError
+from prepchecks.fixer.progress import Progress
 from prepchecks.labels import Label
-from prepchecks.plans.steps import cleans
 from prepchecks.profile import Profile
-from prepchecks.report.results import Loss
 from prepchecks.rules.base import Stage
-from prepchecks.rules.findings import Finding, grouped
+from prepchecks.rules.findings import Finding
 from prepchecks.rules.judging import Placed
 
 _MOST_ROUNDS = 100
-
-
-@dataclass(frozen=True)
-class Progress:
-    """A fix so far. It is immutable, so that the fixer can return to an earlier point.
-
-    Attributes:
-        cleaned: The table with its cells made readable, and no cap or row drop: the gate's view.
-        repaired: The findings whose repairs were made, in order.
-        judged: For each rule, by its place in the list, the findings to report.
-    """
-
-    profile: Profile
-    cleaned: Profile
-    protected: frozenset[Label]
-    judged: tuple[tuple[Finding, ...], ...]
-    repaired: tuple[Finding, ...] = ()
-    losses: tuple[Loss, ...] = ()
-
-    def note(self, at: int, findings: Sequence[Finding]) -> Progress:
-        """Record a rule's findings, in place of its earlier ones that led to no repair."""
-        renewed = {finding.column for finding in findings}
-        earlier = [f for f in self.judged[at] if f.repair or f.column not in renewed]
-        judged = (*self.judged[:at], (*earlier, *findings), *self.judged[at + 1 :])
-        return replace(self, judged=judged)
-
-    def repair(self, findings: Sequence[Finding]) -> Progress:
-        """Make one rule's repairs."""
-        findings = [finding for finding in findings if finding.repair is not None]
-        if not findings:
-            return self
-        before = self.profile
-        actions = [f.repair for f in findings if f.repair and not _idle(f, before)]
-        after = before.after(actions)
-        cleaning = [a for a in actions if isinstance(a, DropColumn) or cleans(a)]
-        in_step = self.cleaned is before and len(cleaning) == len(actions)
-        cleaned = after if in_step else self.cleaned.after(cleaning)
-        columns = after.table.columns
-        if not after.n_rows or (self.protected.issuperset(columns) and _drops_columns(findings)):
-            failed = grouped(finding for finding in findings if finding.status == "failed")
-            raise PrepchecksError(
-                f"the fix would leave no {'feature' if after.n_rows else 'row'}: "
-                f"{findings[0].rule} removes the last; relax it or exclude some columns\n"
-                + "\n".join(failed)
-            )
-        lost = len(before.table.columns) - len(columns), before.n_rows - after.n_rows
-        losses = (*self.losses, Loss(findings[0].rule, *lost)) if any(lost) else self.losses
-        repaired = (*self.repaired, *findings)
-        return replace(self, profile=after, cleaned=cleaned, repaired=repaired, losses=losses)
-
-
-def _idle(finding: Finding, profile: Profile) -> bool:
-    if profile.table.partitioned and isinstance(finding.repair, CellAction):
-        return False  # a partition may hold text where the frame declares numbers
-    return finding.status == "passed" and getattr(finding.source, "idle_if_passed", False)
-
-
-def _drops_columns(findings: Sequence[Finding]) -> bool:
-    return any(isinstance(finding.repair, DropColumn) for finding in findings)
 
 
 def run_stages(
@@ -81,20 +21,21 @@ def run_stages(
     protected: frozenset[Label],
     coercions: Sequence[Finding],
 ) -> Progress:
-    """Repair the table until no rule with an action fires. `coercions` follow the clean-up."""
+    """Repair the table until no rule has a repair left. `coercions` follow the clean-up."""
     in_turn = sorted(range(len(rules)), key=lambda at: rules[at].rule.turn)
     stage = {s: [at for at in in_turn if rules[at].rule.stage is s] for s in Stage}
     early = stage[Stage.CLEAN] + stage[Stage.COLUMN] + stage[Stage.ROW]
-    progress = Progress(profile, profile, protected, ((),) * len(rules))
+    progress = Progress(profile, profile, profile, protected, ((),) * len(rules))
     progress = _clean(progress, rules, stage[Stage.CLEAN], coercions)
     progress = _in_turn(progress, rules, stage[Stage.COLUMN] + stage[Stage.ROW])
     progress = _outliers(progress, rules, stage[Stage.OUTLIER])
-    # Columns that the outlier repairs ruined go now, so that none is kept as another's partner.
-    settled = _settle(progress, rules, early)
+    # A column that fails after the outlier repairs is dropped now. Otherwise the rules across
+    # columns might keep it, and drop a good column for being similar to it.
+    before_cross = _settle(progress, rules, early)
     while True:
-        progress = _in_turn(settled, rules, stage[Stage.CROSS])
+        progress = _in_turn(before_cross, rules, stage[Stage.CROSS])
         progress = _settle(progress, rules, early + stage[Stage.CROSS])
-        since = progress.repaired[len(settled.repaired) :]
+        since = progress.repaired[len(before_cross.repaired) :]
         partners = {
             finding.evidence["partner"] for finding in since if "partner" in finding.evidence
         }
@@ -102,12 +43,30 @@ def run_stages(
             (at, finding)
             for at in early
             for finding in progress.judged[at]
-            if isinstance(finding.repair, DropColumn) and finding.column in partners
+            if finding.repair
+            and finding.column in finding.repair.drops
+            and finding.column in partners
         ]
         if not lost:
             return _for_new_rows(progress, rules, stage[Stage.ROW])
-        for at, finding in lost:  # a partner went after all: drop it first, and choose again
-            settled = settled.note(at, [finding]).repair([finding])
+        for at, finding in lost:  # a partner was dropped later, so drop it first and choose again
+            before_cross = before_cross.note(at, [finding]).repair([finding])
+
+
+def settled_columns(progress: Progress, rules: Sequence[Placed]) -> list[set[Label]]:
+    """For each rule, the columns that still fail although its repair has been made.
+
+    A flag for missing values, for one, leaves them missing. The rule has no more to ask of them.
+    """
+    settled = []
+    for placed, findings in zip(rules, progress.judged, strict=True):
+        repairs = (finding.repair for finding in findings if finding.repair)
+        # Dropping a column, or bringing it within bounds, always makes the rule pass.
+        may_fail = any(not (action.drops or action.bounds) for action in repairs)
+        frozen = placed.rule.freeze(findings) if may_fail else None
+        failures = replace(placed, rule=frozen).failures(progress.profile) if frozen else []
+        settled.append({f.column for f in failures if f.repair and progress.has_made(f.repair)})
+    return settled
 
 
 def _clean(
@@ -116,8 +75,8 @@ def _clean(
     coerced = {finding.column for finding in coercions}
     for at in order:
         findings = [  # the schema says what these columns are to become
-            replace(f, repair=replace(f.repair, dtype=None))
-            if isinstance(f.repair, BlankText) and f.column in coerced
+            replace(f, repair=f.repair.before_conversion())
+            if f.repair and f.column in coerced
             else f
             for f in rules[at].judge(progress.profile)
         ]
@@ -144,14 +103,14 @@ def _in_turn(progress: Progress, rules: Sequence[Placed], order: Sequence[int]) 
 
 
 def _outliers(progress: Progress, rules: Sequence[Placed], order: Sequence[int]) -> Progress:
-    """Every rule learns from the same table; then rows go, then cells are blanked, then capped."""
+    """Let every rule learn from the same table, and then make the repairs in their turns."""
     found = [rules[at].judge(progress.profile) for at in order]
     for at, findings in zip(order, found, strict=True):
         progress = progress.note(at, findings)
 
     def turn(findings: Sequence[Finding]) -> int:
         action = next((finding.repair for finding in findings if finding.repair), None)
-        return 0 if isinstance(action, RowAction) else 2 if isinstance(action, Cap) else 1
+        return (action or Action).turn
 
     for findings in sorted(found, key=turn):
         progress = progress.repair(findings)
@@ -159,7 +118,7 @@ def _outliers(progress: Progress, rules: Sequence[Placed], order: Sequence[int])
 
 
 def _settle(progress: Progress, rules: Sequence[Placed], order: Sequence[int]) -> Progress:
-    """Judge again whatever a later repair may have disturbed, until nothing fires."""
+    """Judge again whatever a later repair may have disturbed, until no repair is left to make."""
     again = {
         at: replace(rules[at], rule=frozen)
         for at in order
@@ -168,7 +127,8 @@ def _settle(progress: Progress, rules: Sequence[Placed], order: Sequence[int]) -
     for _ in range(_MOST_ROUNDS):
         before = progress
         for at, placed in again.items():
-            if failures := [f for f in placed.failures(progress.profile) if f.repair]:
+            failures = placed.failures(progress.profile)
+            if failures := [f for f in failures if f.repair and not progress.has_made(f.repair)]:
                 progress = progress.note(at, failures).repair(failures)
         if progress is before:
             return progress

@@ -1,9 +1,9 @@
 """The plan file: versioned JSON, one line for each step so that it reads and diffs well."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
-from prepchecks.actions import DropColumn
 from prepchecks.actions.entries import action_entry, read_action
 from prepchecks.bridge.edits_file import from_plain, to_plain
 from prepchecks.bridge.frame_edits import FrameEdits
@@ -11,8 +11,7 @@ from prepchecks.engines.base import Kind
 from prepchecks.errors import PrepchecksError
 from prepchecks.json_values import decode, encode
 from prepchecks.labels import Label
-from prepchecks.plans.flags import Flag
-from prepchecks.plans.steps import Decisions, Step
+from prepchecks.plans.steps import ColumnWarning, Decisions, Step
 from prepchecks.safe_files import PathLike, check_size, read_limited, replacing
 from prepchecks.stats.baseline import Baseline
 
@@ -36,16 +35,15 @@ def to_text(plan: Decisions) -> str:
     head: dict[str, Any] = {"format": FORMAT, "version": VERSION}
     head |= {"target": plan.target, "protected": list(plan.protected)}
     lists = {
-        "kept": [
-            {"column": label, "kind": kind.value, **plan.baselines[label]._asdict()}
-            for label, kind in plan.kept.items()
-        ],
+        "kept": _column_entries(plan, plan.kept),
         "steps": [_step_entry(step) for step in plan.steps],
     }
     if plan.edits:
         head["schema"] = to_plain(plan.edits)
+    if plan.sources:
+        lists["sources"] = _column_entries(plan, plan.sources)
     if plan.warnings:
-        lists["warnings"] = [flag._asdict() for flag in plan.warnings]
+        lists["warnings"] = [warning._asdict() for warning in plan.warnings]
     parts = [f'"{key}": {_dump(value)}' for key, value in head.items()]
     for key, entries in lists.items():
         lines = ",".join(f"\n    {_dump(entry)}" for entry in entries)
@@ -55,6 +53,13 @@ def to_text(plan: Decisions) -> str:
 
 def _dump(value: Any) -> str:
     return json.dumps(encode(value), allow_nan=False)
+
+
+def _column_entries(plan: Decisions, kinds: Mapping[Label, Kind]) -> list[dict[str, Any]]:
+    return [
+        {"column": label, "kind": kind.value, **plan.baselines[label]._asdict()}
+        for label, kind in kinds.items()
+    ]
 
 
 def _step_entry(step: Step) -> dict[str, Any]:
@@ -118,31 +123,36 @@ def _step(value: Any) -> Step:
     entry = _entry(value, _STEP_KEYS)
     action = read_action(entry)
     evidence = _typed(entry["evidence"], dict)
-    _label((action.column, evidence.get("partner")))
+    _label((action.column, action.adds, evidence.get("partner")))
     rule, reason = _typed(entry["rule"], str), _typed(entry["reason"], str)
     return Step(action, rule, reason, entry["observed"], entry["limit"], evidence)
 
 
-def _flag(value: Any) -> Flag:
-    entry = _entry(value, set(Flag._fields))
-    return Flag(_label(entry["column"]), _typed(entry["rule"], str), _typed(entry["reason"], str))
+def _warning(value: Any) -> ColumnWarning:
+    entry = _entry(value, set(ColumnWarning._fields))
+    rule, reason = _typed(entry["rule"], str), _typed(entry["reason"], str)
+    return ColumnWarning(_label(entry["column"]), rule, reason)
+
+
+def _columns(value: Any) -> tuple[dict[Label, Kind], dict[Label, Baseline]]:
+    entries = [_entry(e, {"column", "kind", *Baseline._fields}) for e in _typed(value, list)]
+    kinds = {_label(entry["column"]): Kind(entry["kind"]) for entry in entries}
+    baselines = {e["column"]: Baseline(*map(e.get, Baseline._fields)).checked() for e in entries}  # type: ignore[arg-type]
+    return kinds, baselines
 
 
 def _decisions(value: Any) -> Decisions:
-    warnings = tuple(map(_flag, _typed(value.pop("warnings", []), list)))
+    warnings = tuple(map(_warning, _typed(value.pop("warnings", []), list)))
     edits = from_plain(_typed(value.pop("schema"), dict)) if "schema" in value else FrameEdits()
+    sources, source_baselines = _columns(value.pop("sources", []))
     document = _entry(value, _KEYS)
-    entries = [
-        _entry(entry, {"column", "kind", *Baseline._fields})
-        for entry in _typed(document["kept"], list)
-    ]
-    kept = {_label(entry["column"]): Kind(entry["kind"]) for entry in entries}
-    baselines = {e["column"]: Baseline(*map(e.get, Baseline._fields)).checked() for e in entries}  # type: ignore[arg-type]
+    kept, baselines = _columns(document["kept"])
     steps = tuple(_step(entry) for entry in _typed(document["steps"], list))
     protected = tuple(map(_label, _typed(document["protected"], list)))
-    dropped = {step.action.column for step in steps if isinstance(step.action, DropColumn)}
+    dropped = {label for step in steps for label in step.action.drops}
     for label in dropped & {*kept, *protected}:
         raise ValueError(f"{label!r} is both kept and dropped")
     for label in {step.action.column for step in steps} - {None, *dropped, *kept, *protected}:
         raise ValueError(f"a step names {label!r}, which is neither kept nor dropped")
-    return Decisions(steps, kept, baselines, _label(document["target"]), protected, warnings, edits)
+    target, baselines = _label(document["target"]), baselines | source_baselines
+    return Decisions(steps, kept, baselines, target, protected, warnings, edits, sources)

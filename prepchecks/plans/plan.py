@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 from pandera.pandas import Parser
 
-from prepchecks.actions import Action, Bounded, DropColumn, RowAction, holds_numbers, repaired
+from prepchecks.actions import Action, holds_numbers, repaired
 from prepchecks.bridge.edits_file import code_in
 from prepchecks.bridge.frame_edits import FrameEdits
 from prepchecks.bridge.layout import Layout
@@ -22,7 +22,7 @@ from prepchecks.plans.batch_schema import gate_check
 from prepchecks.plans.decorator import repairing
 from prepchecks.plans.file import load, save
 from prepchecks.plans.quarantine import quarantine
-from prepchecks.plans.steps import Decisions
+from prepchecks.plans.steps import Decisions, column_actions, columns_read
 from prepchecks.rules.base import Labels, as_labels
 from prepchecks.safe_files import PathLike
 from prepchecks.schemas.builders import build_schema
@@ -46,27 +46,23 @@ class Plan(Decisions):
     """
 
     @property
-    def dropped(self) -> dict[Label, str]:
-        """Each dropped column, with the name of the rule that dropped it."""
-        return {s.action.column: s.rule for s in self.steps if isinstance(s.action, DropColumn)}
-
-    @property
     def bounds(self) -> dict[Label, tuple[Any, Any]]:
         """Each kept column's `(low, high)`, rounded to its dtype; an open side is infinite."""
         bounds: dict[Label, tuple[Any, Any]] = {}
         for action in (step.action for step in self.steps):
-            if isinstance(action, Bounded) and action.column in self.kept:
+            if action.column in self.kept and (own := action.bounds):
                 low, high = bounds.get(action.column, (-math.inf, math.inf))
                 bounds[action.column] = (
-                    max(low, action.low, key=position),
-                    min(high, action.high, key=position),
+                    max(low, own[0], key=position),
+                    min(high, own[1], key=position),
                 )
         return bounds
 
     def apply(self, data: Any, *, drop_rows: bool = False) -> Any:
         """Make the same repairs to new data, and return it as a new frame.
 
-        The target and the dropped columns may be absent. Unknown columns pass through.
+        The target and the dropped columns may be absent, unless a kept column is made or filled
+        from them. Unknown columns pass through.
 
         Args:
             data: The frame.
@@ -87,7 +83,7 @@ class Plan(Decisions):
         table = open_table(self.edits.prepare(data, replaying=True))
         if isinstance(data, pd.Series) and len(self.kept) == 1:  # a series goes by any name
             table = table.edit(partial(_relabel, next(iter(self.kept))))
-        require_columns(self.kept, table.columns, "the plan's column")
+        require_columns(self._required, table.columns, "the plan's column")
         return table
 
     def batch_schema(
@@ -131,21 +127,19 @@ class Plan(Decisions):
 
     @cached_property
     def _actions(self) -> list[Action]:
-        """The steps' actions, less the edits to a column that then goes and decides no rows."""
+        """The actions for `drop_rows=True`. An edit to a dropped column may then decide a row."""
         actions = [step.action for step in self.steps]
-        if any(isinstance(action, RowAction) for action in actions):
-            return actions
-        return self._column_actions
+        return actions if any(action.drops_rows for action in actions) else self._column_actions
 
     @cached_property
     def _column_actions(self) -> list[Action]:
-        dropped = self.dropped
-        return [
-            action
-            for action in (step.action for step in self.steps)
-            if isinstance(action, DropColumn)
-            or not (isinstance(action, RowAction) or action.column in dropped)
-        ]
+        return column_actions(self.steps)
+
+    @cached_property
+    def _required(self) -> list[Label]:
+        added = self.added
+        read = [label for label in columns_read(self._column_actions) if label not in added]
+        return list(dict.fromkeys([*self.inputs, *read]))
 
     @cached_property
     def _numeric(self) -> list[Label]:
@@ -162,8 +156,8 @@ class Plan(Decisions):
         """
         label, dropped = as_label(column), self.dropped
         name = show(label)
-        steps = [step for step in self.steps if _same(step.action.column, label)]
-        flags = [flag for flag in self.warnings if _same(flag.column, label)]
+        steps = [step for step in self.steps if _concerns(step.action, label)]
+        warnings = [warning for warning in self.warnings if _same(warning.column, label)]
 
         def line(source: str, reason: str) -> str:
             return f"  {show(source)}: {show(reason.removeprefix(f'{name}: '))}"
@@ -173,8 +167,13 @@ class Plan(Decisions):
         elif label in self.protected:
             role = "the target" if label == self.target else "excluded"
             lines = [f"{name} is {role}, so no rule drops or caps it."]
-        elif label in self.kept and flags:
-            lines = [f"{name} is kept, with {counted(len(flags), 'warning')}."]
+        elif label in self.added:
+            return "\n".join(
+                [f"{name} is added by {self.added[label]}."]
+                + [f"  {show(step.rule)}: {show(step.reason)}" for step in steps]
+            )
+        elif label in self.kept and warnings:
+            lines = [f"{name} is kept, with {counted(len(warnings), 'warning')}."]
         elif label in self.kept:
             changed = steps or self.edits.touches(label)
             lines = [f"{name} is kept{'' if changed else ' as it is'}."]
@@ -188,7 +187,10 @@ class Plan(Decisions):
                 lines.append(f"  {show(partner)} was then dropped by {dropped[partner]}")
         if label not in dropped:
             lines += [line("schema", edit) for edit in self.edits.touches(label)]
-        lines += [line(f"{flag.rule} warns", flag.reason) for flag in flags]
+        if label in self.sources:
+            made = columns_read(self._column_actions)[label]
+            lines.append(f"  new data must still have it, because {show(made)} depends on it")
+        lines += [line(f"{warning.rule} warns", warning.reason) for warning in warnings]
         lines += [
             f"  stands in for {show(step.reason)}"
             for step in self.steps
@@ -221,10 +223,15 @@ class Plan(Decisions):
         return replace(plan, edits=edits)
 
     def __repr__(self) -> str:
+        adds = f"adds {len(self.added):,}, " if self.added else ""
         return (
             f"<Plan: keeps {counted(len(self.kept), 'feature')}, drops {len(self.dropped):,}, "
-            f"bounds {len(self.bounds):,}>"
+            f"{adds}bounds {len(self.bounds):,}>"
         )
+
+
+def _concerns(action: Action, label: Label) -> bool:
+    return _same(action.column, label) or label in (*action.writes, *action.adds, *action.drops)
 
 
 def _same(first: Label, second: Label) -> bool:

@@ -1,23 +1,34 @@
 """What a plan holds."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
-from prepchecks.actions import Action, Bounded, CellAction
+from prepchecks.actions import Action
 from prepchecks.bridge.frame_edits import FrameEdits
 from prepchecks.engines.base import Kind
 from prepchecks.labels import Label
-from prepchecks.plans.flags import Flag
 from prepchecks.rules.findings import Finding
 from prepchecks.stats.baseline import Baseline
 
 _ROW_VALUES = {"examples", "least", "most"}
 
 
-def cleans(action: Action) -> bool:
-    """Whether an action makes raw cells readable, as opposed to changing what they say."""
-    return isinstance(action, CellAction) and not isinstance(action, Bounded)
+class ColumnWarning(NamedTuple):
+    """One rule's warning about one column, which a plan keeps in order to explain that column."""
+
+    column: Label
+    rule: str
+    reason: str
+
+
+def column_warnings(findings: Iterable[Finding]) -> tuple[ColumnWarning, ...]:
+    """The warnings about single columns among these findings."""
+    return tuple(
+        ColumnWarning(finding.column, finding.rule, finding.message)
+        for finding in findings
+        if finding.status == "warned" and finding.column is not None
+    )
 
 
 @dataclass(frozen=True)
@@ -48,11 +59,13 @@ class Decisions:
     Attributes:
         steps: The repairs, in order.
         kept: The features that are left, each with what it holds once repaired.
-        baselines: What each of those looked like before any cap or row drop.
+        baselines: What each of those and of the `sources` looked like before any cap or row drop.
         target: The target, if there is one.
         protected: The target and the other columns that are not features.
         warnings: What the rules warned of, for `explain`. They change no data.
         edits: What the schema itself does to the frame, before and after the steps.
+        sources: The dropped columns that new data must still have, because a kept column is
+            made or filled from them. Each comes with what it holds.
     """
 
     steps: tuple[Step, ...]
@@ -60,5 +73,51 @@ class Decisions:
     baselines: Mapping[Label, Baseline]
     target: Label = None
     protected: tuple[Label, ...] = ()
-    warnings: tuple[Flag, ...] = ()
+    warnings: tuple[ColumnWarning, ...] = ()
     edits: FrameEdits = field(default=FrameEdits(), compare=False)
+    sources: Mapping[Label, Kind] = field(default_factory=dict)
+
+    @property
+    def added(self) -> dict[Label, str]:
+        """Each added column, with the name of the rule that added it."""
+        return {label: step.rule for step in self.steps for label in step.action.adds}
+
+    @property
+    def dropped(self) -> dict[Label, str]:
+        """Each dropped column, with the name of the rule that dropped it."""
+        return {label: step.rule for step in self.steps for label in step.action.drops}
+
+    @property
+    def inputs(self) -> dict[Label, Kind]:
+        """The features that new data must have, each with what it holds."""
+        added = self.added
+        return {c: kind for c, kind in {**self.kept, **self.sources}.items() if c not in added}
+
+
+def column_actions(steps: Sequence[Step]) -> list[Action]:
+    """The actions that decide the columns of the output.
+
+    That leaves out those that drop rows, and those whose work is dropped before anything reads it.
+    """
+    unused: set[Label] = set()
+    needed = []
+    for action in (step.action for step in reversed(steps)):
+        made = (*action.writes, *action.adds)
+        if action.drops_rows or (made and not action.drops and unused.issuperset(made)):
+            continue
+        if made:
+            unused.difference_update(action.reads)
+        unused.update(label for label in action.drops if not made or label not in action.reads)
+        needed.append(action)
+    return needed[::-1]
+
+
+def columns_read(actions: Iterable[Action]) -> dict[Label, Label]:
+    """Each column from which these actions make or fill another, with one such other column."""
+    return {
+        label: made
+        for action in actions
+        for made in (*action.writes, *action.adds)
+        for label in action.reads
+        if label != made
+    }

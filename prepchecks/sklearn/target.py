@@ -1,16 +1,14 @@
 """Making `y` the target of a schema for the length of one fit."""
 
 import itertools
-import re
-from collections.abc import Collection, Sequence
-from importlib import import_module
+from collections.abc import Collection
 from typing import Any
 
 import pandas as pd
 
-from prepchecks.bridge.checks import RuleCheck
 from prepchecks.bridge.errors import combined
-from prepchecks.bridge.layout import Layout, clone, for_polars, matches, protect
+from prepchecks.bridge.extra_columns import frame_checks, with_last_column, with_undeclared_target
+from prepchecks.bridge.layout import Layout, protect
 from prepchecks.bridge.native_checks import native_errors
 from prepchecks.fixer import FixResult, fix
 from prepchecks.labels import Label, counted, show_some
@@ -35,14 +33,13 @@ def fix_with_target(frame: Any, y: Any, layout: Layout) -> FixResult:
     if label is None:
         label = _free_label(labels, getattr(frame.columns, "nlevels", 1), values.name, layout)
     known = layout.target is not None or label in layout.columns
-    schema = layout.schema if known else _for_x_alone(layout.schema, labels, label)
-    columns = sorted(schema.columns.items(), key=lambda item: item[0] == label)
-    schema = clone(schema, columns=dict(columns))  # the target is last, for `ordered=True`
+    schema = layout.schema if known else with_undeclared_target(layout.schema, labels, label)
+    schema = with_last_column(schema, label)
     schema = protect(schema, label, [label, *layout.protected])
     result = fix(with_column(frame, label, values), schema)
-    if not known and (checks := [c for c in layout.schema.checks if not isinstance(c, RuleCheck)]):
+    if not known and (checks := frame_checks(layout.schema)) is not None:
         repaired = result.plan.apply(frame)
-        if errors := native_errors(Layout(type(schema)(checks=checks)), repaired):
+        if errors := native_errors(Layout(checks), repaired):
             raise combined(layout.schema, errors, repaired)
     return result
 
@@ -84,29 +81,3 @@ def _free_label(used: Collection[Label], levels: int, name: Any, layout: Layout)
     names = itertools.chain([name] if name and isinstance(name, str) else [], spare)
     labels = (text if levels == 1 else (text, *[""] * (levels - 1)) for text in names)
     return next(label for label in labels if label not in taken)
-
-
-def _for_x_alone(schema: Any, labels: Sequence[Label], target: Label) -> Any:
-    """A schema that knows no target describes `X`, so keep it off the added column.
-
-    That goes for patterns, a frame-wide dtype and `strict`. Pandera's own frame-level checks
-    cannot be narrowed, so they are taken out, to run on the repaired `X`.
-    """
-    columns = dict(schema.columns)
-    anything = import_module("pandera.polars" if for_polars(schema) else "pandera.pandas").Column
-    for at, (key, column) in enumerate(schema.columns.items()):
-        if isinstance(key, str) and column.regex and matches(key, column, [target]):
-            found = "|".join(re.escape(str(label)) for label in matches(key, column, labels))
-            pattern = f"^(?P<pattern{at}>{found})$"  # named, so that two cannot become one key
-            columns = {pattern if k == key else k: c for k, c in columns.items()}
-            columns[pattern] = clone(column, name=pattern)
-    if schema.dtype is not None:
-        declared = {c for item in columns.items() for c in matches(*item, labels)}
-        others = [] if schema.strict else [label for label in labels if label not in declared]
-        coerce = any(column.coerce for column in columns.values())
-        columns |= {label: anything(nullable=True, name=label) for label in others}
-        columns = {k: clone(c, dtype=schema.dtype, coerce=coerce) for k, c in columns.items()}
-    if schema.strict is True:
-        columns[target] = anything(nullable=True, name=target)
-    rules = [check for check in schema.checks if isinstance(check, RuleCheck)]
-    return clone(schema, columns=columns, dtype=None, checks=rules)

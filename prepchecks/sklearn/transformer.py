@@ -10,7 +10,7 @@ from sklearn import get_config  # type: ignore[import-untyped]
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin  # type: ignore[import-untyped]
 from sklearn.utils.validation import check_is_fitted, validate_data  # type: ignore[import-untyped]
 
-from prepchecks.actions import ACTIONS, Action, RowAction
+from prepchecks.actions import ACTIONS, Action
 from prepchecks.bridge.layout import Layout
 from prepchecks.errors import ParameterError, PrepchecksError
 from prepchecks.labels import counted, show_some
@@ -67,7 +67,7 @@ class PrepTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         if len(frame) < 2:
             raise InputError(f"X has {counted(len(frame), 'sample')}; fit on at least 2")
         result = fix_with_target(frame, y, layout)
-        _refuse_row_drops((step.rule, type(step.action)) for step in result.plan.steps)
+        _refuse_row_drops((step.rule, step.action) for step in result.plan.steps)
         self._labels = containers.labels_of(frame)
         made = containers.labels_of(result.data)
         self._labels_out = [c for c in made if c != result.plan.target or c in self._labels]
@@ -86,6 +86,7 @@ class PrepTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             raise InputError(f"X must have the columns of fit, in order: {show_some(self._labels)}")
         repaired = self.plan_.apply(frame)
         # scikit-learn would take a Polars frame to pandas through one array, without its dtypes.
+        # It has no public way to read what `set_output` chose.
         chosen = getattr(self, "_sklearn_output_config", {}).get("transform")
         wants_pandas = (chosen or get_config()["transform_output"]) == "pandas"
         return containers.as_pandas(repaired) if wants_pandas else repaired
@@ -136,8 +137,8 @@ class PrepTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
 
-def _refuse_row_drops(actions: Iterable[tuple[str, type[Action]]]) -> None:
-    if rules := list(dict.fromkeys(rule for rule, kind in actions if issubclass(kind, RowAction))):
+def _refuse_row_drops(actions: Iterable[tuple[str, Action | type[Action]]]) -> None:
+    if rules := list(dict.fromkeys(rule for rule, action in actions if action.drops_rows)):
         raise ParameterError(
             f"{show_some(rules)} would drop rows, and a pipeline step must keep X in line with y; "
             'choose another action (bounds take "cap" and "set_nan"), or drop those rows from the '

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import fields
 from typing import Any, NamedTuple
 
-from prepchecks.actions import Action, Bounded, CellAction, DropColumn
+from prepchecks.actions import Action
 from prepchecks.labels import Label, show, show_some
 from prepchecks.plans.plan import Plan
 from prepchecks.plans.steps import Step
@@ -25,7 +25,7 @@ class _Fate(NamedTuple):
     steps: list[Step]
 
     def text(self, digits: Callable[[Any], str]) -> str:
-        edits = [step for step in self.steps if not isinstance(step.action, DropColumn)]
+        edits = [step for step in self.steps if not step.action.drops]
         calls = (f"{_call(step.action, digits)} by {show(step.rule)}" for step in edits)
         return ", ".join(filter(None, [self.outcome, *calls]))
 
@@ -53,14 +53,15 @@ def differences(old: Plan, new: Plan, tolerance: float) -> list[list[str]]:
 
 def _fates(plan: Plan) -> dict[Label, _Fate]:
     dropped = plan.dropped
+    unused = dropped.keys() - plan.sources.keys()
     outcomes = {label: f"kept as {kind.value}" for label, kind in plan.kept.items()}
     outcomes |= {label: f"dropped by {show(rule)}" for label, rule in dropped.items()}
     outcomes |= {c: "the target" if c == plan.target else "excluded" for c in plan.protected}
     fates = {label: _Fate(outcome, []) for label, outcome in outcomes.items()}
     for step in plan.steps:
         action = step.action
-        # Edits to the cells of a column that then goes do not reach the output.
-        if not (isinstance(action, CellAction) and action.column in dropped):
+        # Edits to the cells of a column that is then dropped do not reach the output.
+        if not (action.writes and unused.issuperset(action.writes)):
             fates.setdefault(action.column, _Fate("", [])).steps.append(step)
     return fates
 
@@ -107,9 +108,9 @@ def _same_step(old: Step, new: Step, tolerance: float) -> bool:
 
 def _slack(action: Action, tolerance: float) -> float:
     """How far a bound may move. Going by its own size would pin a bound that lies near zero."""
-    if not isinstance(action, Bounded):
+    if action.bounds is None:
         return 0
-    sides = [side for side in (action.low, action.high) if math.isfinite(side)]
+    sides = [side for side in action.bounds if math.isfinite(side)]
     scale = sides[1] - sides[0] if len(sides) == 2 else sum(map(abs, sides))
     return (tolerance + _ROUNDING) * scale
 

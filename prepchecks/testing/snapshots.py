@@ -10,6 +10,7 @@ from pathlib import Path
 from prepchecks.errors import ParameterError, PrepchecksError
 from prepchecks.labels import counted, show
 from prepchecks.plans.plan import Plan
+from prepchecks.safe_files import WriteError
 from prepchecks.testing.differences import differences
 
 __tracebackhide__ = True
@@ -73,7 +74,7 @@ class PlanSnapshot:
             try:
                 path.parent.mkdir(parents=True, exist_ok=True)
             except OSError as error:
-                raise PrepchecksError(f"cannot write {path}: {error.strerror}") from None
+                raise WriteError(path, error.strerror) from None
             plan.save(path)
             self._accept(change)
 
@@ -100,7 +101,10 @@ class PlanSnapshot:
 
 
 def _file_name(test: str, name: str | None) -> str:
-    """A name that is valid, and the test's alone, on any file system, also one that folds case."""
+    """A file name that no other test gets, and that is valid on any file system.
+
+    Some file systems ignore case, so a name with capitals in its parameters gets a hash too.
+    """
     whole = test if name is None else f"{test}@{name}"
     safe = re.sub(r"[^\w.@\[\]-]", "_", whole, flags=re.ASCII)[:_LONGEST_NAME]
     chosen = re.sub(r"^[\w.]*", "", whole)  # the parameters and `name`
