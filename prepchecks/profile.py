@@ -190,7 +190,7 @@ class Profile:
 
     def after_conversions(self, actions: Sequence[Action]) -> tuple[Profile, dict[Label, str]]:
         """The profile after the conversions that the data allows, and why each other one failed."""
-        if not actions or not self.table.partitioned:  # in memory a failure shows at once
+        if not actions or not self.table.partitioned:  # in memory, any error is raised here
             with suppress(PrepchecksError):
                 return self.after(actions), {}
         refused = self.table.reduce(partial(_refusals, actions), operator.or_)

@@ -117,8 +117,11 @@ class Action:
         return self.name
 
     def repeats(self, earlier: Action) -> bool:
-        """Whether it would change nothing if it came directly after the earlier action."""
-        return self == earlier
+        """Whether the earlier action has done all that this one could, even if the rule fails.
+
+        The rule is then settled for the column. Otherwise `fix` goes on repairing until it passes.
+        """
+        return False
 
     def before_conversion(self) -> Action:
         """The action for a column that the schema then converts, so that it need pick no dtype."""

@@ -61,7 +61,11 @@ def capped_decimals(
 
 
 def _end(low: Any, high: Any, scale: int, upper: bool, open_ended: bool, *, free: bool) -> Decimal:
-    """One bound, rounded inward. Where that passes the other, a `free` cell takes more digits."""
+    """One bound, rounded inward to the scale.
+
+    If no decimal of that scale lies within the bounds, a `free` cell, whose dtype fixes no scale,
+    takes the bound with all its digits.
+    """
     first, last = at_scale(low, scale, ROUND_CEILING), at_scale(high, scale, ROUND_FLOOR)
     if first <= last or open_ended:
         return last if upper else first

@@ -7,7 +7,7 @@ from prepchecks.engines.buffers import Slabs
 
 
 class _Decoded(View):
-    """Keeps the arrays from the first read. Some of its rows are read from those arrays too."""
+    """A column that keeps the arrays from its first read, for later reads of any of its rows."""
 
     base: Stored
     _numbers: Array | None = None
@@ -81,5 +81,5 @@ class _DecodedRows(View):
 
 
 def decoded_once(column: Stored, slabs: Slabs) -> Column:
-    """The column, with its numbers kept once read. That trades their memory for a dozen reads."""
+    """The column, converted at most once. That takes memory, and saves a dozen conversions."""
     return _Decoded(column, slabs) if column.kind.numeric else column

@@ -50,7 +50,7 @@ class _Task:
 
 
 def _run(frame: pd.DataFrame, task: _Task) -> Any:
-    # Dask renumbers the partitions of a selection, so no edit relies on that number.
+    # No edit may rely on the partition's number, which changes when the user selects partitions.
     return task.run(frame)[1]
 
 
@@ -79,7 +79,7 @@ class _Partitions:
 
 
 class DaskTable:
-    """A Dask DataFrame with edits that are made afresh in each pass.
+    """A Dask DataFrame with a list of edits, which each pass applies again.
 
     Args:
         source: The frame.
@@ -142,6 +142,8 @@ class DaskTable:
         while len(level) > 1:
             groups = range(0, len(level), _FAN_IN)
             level = [add(_merge_all, merger, *level[at : at + _FAN_IN]) for at in groups]
+        # `dask.compute` would optimise the graph again in every pass. The undocumented
+        # `get_scheduler` gives the scheduler or client that it would use.
         scheduler = get_scheduler(collections=[self._source.frame])
         self._lengths[:], summary = scheduler(graph, [level[0].key])[0]
         return cast("S", summary)
@@ -169,8 +171,10 @@ class DaskTable:
         unknown = [
             c for c, dtype in meta.dtypes.items() if len(getattr(dtype, "categories", "?")) == 0
         ]
+        # This helper is undocumented. `cat.as_unknown` would add a step for each column.
         meta = clear_known_categories(meta, cols=unknown, index=False) if unknown else meta
-        # Not `frame[kept]`: Dask pushes that into the user's graph, where it can change the rows.
+        # Columns are dropped within the task. Dask would push `frame[kept]` into the user's graph,
+        # where it can change which rows are left.
         made = frame.map_partitions(_run, task, meta=meta, enforce_metadata=False)
         same_index = meta.index.dtype == self._source.empty.index.dtype
         return made if same_index else made.clear_divisions()

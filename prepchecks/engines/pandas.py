@@ -103,6 +103,7 @@ class _SeriesSource(_Source):
         (column,) = columns.values()
         array = _array(column)
         series = pd.Series(array, index=self.index(rows), dtype=array.dtype, copy=True)
+        # pandas has no other way to pass on `attrs`, flags, the name and a subclass's metadata.
         return series.__finalize__(self.data)
 
 
@@ -110,7 +111,8 @@ class _FrameSource(_Source):
     def assemble(self, columns: Mapping[Label, Column], rows: NDArray[np.intp] | None) -> Any:
         index = self.index(rows)
         blocks = _blocks(list(columns.values()), len(index))
-        # The constructor would copy the blocks, and guess new dtypes for object columns.
+        # This is pandas' low-level function for libraries. The constructor would copy the blocks,
+        # and guess new dtypes for object columns.
         frame = create_dataframe_from_blocks(blocks, index, self._header(columns))
         if type(self.data) is not pd.DataFrame:
             # pandas documents this private name as the way to make a frame of a user's subclass.

@@ -133,7 +133,7 @@ class PolarsColumn(Stored):
     def codes(self) -> tuple[Array, list[Any]]:
         if self.kind is Kind.FLOAT:
             return PandasColumn(self.numbers()).codes()
-        wide = self.kind is Kind.OTHER and self.series.dtype.is_integer()  # Arrow has none
+        wide = self.kind is Kind.OTHER and self.series.dtype.is_integer()  # 128 bits
         textual = wide or self.kind in (Kind.TEXT, Kind.CATEGORY)
         series = self.series.cast(pl.String) if textual else self.series
         codes, values = arrow_values.codes(series.rechunk().to_arrow())
@@ -231,7 +231,7 @@ class _Source:
         return self._as_given(pl.DataFrame(columns))
 
     def _restored(self, edited: pd.Series[Any], original: Any, rows: Array) -> pl.Series:
-        """A trip through pandas loses an Enum, a decimal's scale and NaN, so spare what it can."""
+        """The edited column in Polars, with the Enum, decimal scale or NaN that pandas lost."""
         name = str(edited.name)
         if original is None or original.dtype != edited.dtype:
             return pl.from_pandas(edited).alias(name)
@@ -252,7 +252,7 @@ def open_polars(data: pl.DataFrame | pl.LazyFrame, only: Collection[Label] | Non
         if set(only) <= set(names):
             data = data.select(pl.nth([names.index(str(name)) for name in only]))
     frame = data.collect() if isinstance(data, pl.LazyFrame) else data
-    # Apart, so that a result does not hold on to what was only read.
+    # With separate memory for each, a result does not keep alive the arrays that were only read.
     read, written = (Slabs(frame.height * frame.width) for _ in range(2))
     columns: dict[Label, Column] = {
         s.name: decoded_once(PolarsColumn(s, written), read) for s in frame

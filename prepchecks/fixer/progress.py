@@ -88,7 +88,7 @@ class Progress:
         for at, earlier in reversed(self._actions_on.get(action.column, ())):
             if action.repeats(earlier):
                 later = (f.repair for f in self.repaired[at + 1 :] if f.repair)
-                return bool(action.adds) or not any(_undoes(other, action) for other in later)
+                return bool(action.adds) or not any(action.column in a.writes for a in later)
         return False
 
     @cached_property
@@ -99,11 +99,6 @@ class Progress:
             if finding.repair:
                 found.setdefault(finding.repair.column, []).append((at, finding.repair))
         return found
-
-
-def _undoes(later: Action, action: Action) -> bool:
-    """Whether the later action can give the other new work. Any cell may decide about a row."""
-    return any(action.drops_rows or label in action.writes for label in later.writes)
 
 
 def _only_drops(action: Action, needed: Collection[Label]) -> bool:

@@ -56,14 +56,13 @@ def run_stages(
 def settled_columns(progress: Progress, rules: Sequence[Placed]) -> list[set[Label]]:
     """For each rule, the columns that still fail although its repair has been made.
 
-    A flag for missing values, for one, leaves them missing. The rule has no more to ask of them.
+    For example, flagging missing values leaves them missing. The rule asks no more of that column.
     """
     settled = []
     for placed, findings in zip(rules, progress.judged, strict=True):
         repairs = (finding.repair for finding in findings if finding.repair)
-        # Dropping a column, or bringing it within bounds, always makes the rule pass.
-        may_fail = any(not (action.drops or action.bounds) for action in repairs)
-        frozen = placed.rule.freeze(findings) if may_fail else None
+        may_settle = any(action.repeats(action) for action in repairs)
+        frozen = placed.rule.freeze(findings) if may_settle else None
         failures = replace(placed, rule=frozen).failures(progress.profile) if frozen else []
         settled.append({f.column for f in failures if f.repair and progress.has_made(f.repair)})
     return settled

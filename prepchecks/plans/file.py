@@ -10,7 +10,7 @@ from prepchecks.bridge.frame_edits import FrameEdits
 from prepchecks.engines.base import Kind
 from prepchecks.errors import PrepchecksError
 from prepchecks.json_values import decode, encode
-from prepchecks.labels import Label
+from prepchecks.labels import Label, show
 from prepchecks.plans.steps import ColumnWarning, Decisions, Step
 from prepchecks.safe_files import PathLike, check_size, read_limited, replacing
 from prepchecks.stats.baseline import Baseline
@@ -43,7 +43,7 @@ def to_text(plan: Decisions) -> str:
     if plan.sources:
         lists["sources"] = _column_entries(plan, plan.sources)
     if plan.warnings:
-        lists["warnings"] = [warning._asdict() for warning in plan.warnings]
+        lists["warnings"] = list(map(_warning_entry, plan.warnings))
     parts = [f'"{key}": {_dump(value)}' for key, value in head.items()]
     for key, entries in lists.items():
         lines = ",".join(f"\n    {_dump(entry)}" for entry in entries)
@@ -60,6 +60,11 @@ def _column_entries(plan: Decisions, kinds: Mapping[Label, Kind]) -> list[dict[s
         {"column": label, "kind": kind.value, **plan.baselines[label]._asdict()}
         for label, kind in kinds.items()
     ]
+
+
+def _warning_entry(warning: ColumnWarning) -> dict[str, Any]:
+    reason = f"{show(warning.column)}: {warning.text}"
+    return {"column": warning.column, "rule": warning.rule, "reason": reason}
 
 
 def _step_entry(step: Step) -> dict[str, Any]:
@@ -124,14 +129,20 @@ def _step(value: Any) -> Step:
     action = read_action(entry)
     evidence = _typed(entry["evidence"], dict)
     _label((action.column, action.adds, evidence.get("partner")))
-    rule, reason = _typed(entry["rule"], str), _typed(entry["reason"], str)
-    return Step(action, rule, reason, entry["observed"], entry["limit"], evidence)
+    rule, (text, named) = _typed(entry["rule"], str), _reason(entry["reason"], action.column)
+    return Step(action, rule, text, entry["observed"], entry["limit"], evidence, named)
+
+
+def _reason(value: Any, column: Label) -> tuple[str, bool]:
+    """A file spells a reason about a column as `name: text`. Give the text, and whether it did."""
+    text = _typed(value, str).removeprefix(f"{show(column)}: ")
+    return text, text != value
 
 
 def _warning(value: Any) -> ColumnWarning:
-    entry = _entry(value, set(ColumnWarning._fields))
-    rule, reason = _typed(entry["rule"], str), _typed(entry["reason"], str)
-    return ColumnWarning(_label(entry["column"]), rule, reason)
+    entry = _entry(value, {"column", "rule", "reason"})
+    column = _label(entry["column"])
+    return ColumnWarning(column, _typed(entry["rule"], str), _reason(entry["reason"], column)[0])
 
 
 def _columns(value: Any) -> tuple[dict[Label, Kind], dict[Label, Baseline]]:

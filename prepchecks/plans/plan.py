@@ -17,9 +17,10 @@ from prepchecks.bridge.layout import Layout
 from prepchecks.engines import open_table
 from prepchecks.engines.base import Part, Table
 from prepchecks.errors import PrepchecksError
-from prepchecks.labels import Label, as_label, counted, require_columns, show, suggest
+from prepchecks.labels import Label, as_label, counted, require_columns
 from prepchecks.plans.batch_schema import gate_check
 from prepchecks.plans.decorator import repairing
+from prepchecks.plans.explaining import explanation
 from prepchecks.plans.file import load, save
 from prepchecks.plans.quarantine import quarantine
 from prepchecks.plans.steps import Decisions, column_actions, columns_read
@@ -154,49 +155,7 @@ class Plan(Decisions):
         a is dropped by max_nan_share.
           max_nan_share: 75% missing (3 of 4), limit 35%; fix drops the column
         """
-        label, dropped = as_label(column), self.dropped
-        name = show(label)
-        steps = [step for step in self.steps if _concerns(step.action, label)]
-        warnings = [warning for warning in self.warnings if _same(warning.column, label)]
-
-        def line(source: str, reason: str) -> str:
-            return f"  {show(source)}: {show(reason.removeprefix(f'{name}: '))}"
-
-        if label in dropped:
-            lines = [f"{name} is dropped by {dropped[label]}."]
-        elif label in self.protected:
-            role = "the target" if label == self.target else "excluded"
-            lines = [f"{name} is {role}, so no rule drops or caps it."]
-        elif label in self.added:
-            return "\n".join(
-                [f"{name} is added by {self.added[label]}."]
-                + [f"  {show(step.rule)}: {show(step.reason)}" for step in steps]
-            )
-        elif label in self.kept and warnings:
-            lines = [f"{name} is kept, with {counted(len(warnings), 'warning')}."]
-        elif label in self.kept:
-            changed = steps or self.edits.touches(label)
-            lines = [f"{name} is kept{'' if changed else ' as it is'}."]
-        else:
-            hint = suggest(label, [*self.kept, *dropped, *self.protected])
-            raise PrepchecksError(f"the plan has no column {label!r}{hint}")
-        for step in steps:
-            lines.append(line(step.rule, step.reason))
-            partner = step.evidence.get("partner")
-            if partner in dropped:
-                lines.append(f"  {show(partner)} was then dropped by {dropped[partner]}")
-        if label not in dropped:
-            lines += [line("schema", edit) for edit in self.edits.touches(label)]
-        if label in self.sources:
-            made = columns_read(self._column_actions)[label]
-            lines.append(f"  new data must still have it, because {show(made)} depends on it")
-        lines += [line(f"{warning.rule} warns", warning.reason) for warning in warnings]
-        lines += [
-            f"  stands in for {show(step.reason)}"
-            for step in self.steps
-            if "partner" in step.evidence and step.evidence["partner"] == label
-        ]
-        return "\n".join(lines)
+        return explanation(self, as_label(column))
 
     def save(self, path: PathLike) -> None:
         """Write the plan as versioned JSON, atomically. It holds no rows of data."""
@@ -228,14 +187,6 @@ class Plan(Decisions):
             f"<Plan: keeps {counted(len(self.kept), 'feature')}, drops {len(self.dropped):,}, "
             f"{adds}bounds {len(self.bounds):,}>"
         )
-
-
-def _concerns(action: Action, label: Label) -> bool:
-    return _same(action.column, label) or label in (*action.writes, *action.adds, *action.drops)
-
-
-def _same(first: Label, second: Label) -> bool:
-    return first == second or first is second  # NaN can be a label, and does not equal itself
 
 
 def _relabel(label: Label, part: Part) -> Part:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from prepchecks.actions import Action
 from prepchecks.bridge.frame_edits import FrameEdits
 from prepchecks.engines.base import Kind
-from prepchecks.labels import Label
+from prepchecks.labels import Label, show
 from prepchecks.rules.findings import Finding
 from prepchecks.stats.baseline import Baseline
 
@@ -19,13 +19,18 @@ class ColumnWarning(NamedTuple):
 
     column: Label
     rule: str
-    reason: str
+    text: str
+
+
+def same_label(first: Label, second: Label) -> bool:
+    """Whether two labels are the same. NaN can be a label, and does not equal itself."""
+    return first == second or first is second
 
 
 def column_warnings(findings: Iterable[Finding]) -> tuple[ColumnWarning, ...]:
     """The warnings about single columns among these findings."""
     return tuple(
-        ColumnWarning(finding.column, finding.rule, finding.message)
+        ColumnWarning(finding.column, finding.rule, finding.text)
         for finding in findings
         if finding.status == "warned" and finding.column is not None
     )
@@ -33,22 +38,35 @@ def column_warnings(findings: Iterable[Finding]) -> tuple[ColumnWarning, ...]:
 
 @dataclass(frozen=True)
 class Step:
-    """One action, with the rule that called for it, its reason and its numbers."""
+    """One action, with the rule that called for it, its reason and its numbers.
+
+    Attributes:
+        text: The reason, without the name of the action's column.
+        about_column: Whether the reason is about that column, and not about the whole table.
+    """
 
     action: Action
     rule: str
-    reason: str
+    text: str
     observed: Any = None
     limit: Any = None
     evidence: Mapping[str, Any] = field(default_factory=dict)
+    about_column: bool = True
+
+    @property
+    def reason(self) -> str:
+        """The message of the finding that called for the action."""
+        return f"{show(self.action.column)}: {self.text}" if self.about_column else self.text
 
     @classmethod
     def of(cls, finding: Finding) -> Step:
         """The step for a finding's repair. Values of single rows stay out of plans."""
         assert finding.repair is not None
         evidence = {key: value for key, value in finding.evidence.items() if key not in _ROW_VALUES}
+        own = finding.column is not None and same_label(finding.column, finding.repair.column)
+        text = finding.text if own else finding.message
         return cls(
-            finding.repair, finding.rule, finding.message, finding.observed, finding.limit, evidence
+            finding.repair, finding.rule, text, finding.observed, finding.limit, evidence, own
         )
 
 

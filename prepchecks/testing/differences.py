@@ -46,7 +46,7 @@ def differences(old: Plan, new: Plan, tolerance: float) -> list[list[str]]:
         name = "(table)" if label is None else show(label)
         sides = [(sign, fate) for sign, fate in (("-", was), ("+", now)) if fate]
         lines = [f"{sign} {name}: {fate.text(digits)}" for sign, fate in sides]
-        reasons = [step.reason.removeprefix(f"{name}: ") for step in (now.steps if now else ())]
+        reasons = [step.text for step in (now.steps if now else ())]
         changes.append(lines + [f"    {show(reason)}" for reason in reasons])
     return changes + _reordering(old, new)
 
