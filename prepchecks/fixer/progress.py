@@ -1,12 +1,12 @@
 """The state of a fix: the table so far, what the rules found, and the repairs that were made."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from prepchecks.actions import Action, DropColumn
 from prepchecks.errors import PrepchecksError
-from prepchecks.labels import Label
+from prepchecks.labels import Label, show
 from prepchecks.plans.steps import columns_read
 from prepchecks.profile import Profile
 from prepchecks.report.results import Loss
@@ -53,6 +53,8 @@ class Progress:
             return self
         before = self.output
         actions = [f.repair for f in findings if f.repair and not _can_wait(f, before)]
+        read = columns_read(actions)
+        _require_sources(findings[0].rule, read, before, actions)
         after = before.after(actions)
         if not after.n_rows or (
             self.protected.issuperset(after.table.columns) and any(a.drops for a in actions)
@@ -64,7 +66,7 @@ class Progress:
                 + "\n".join(failed)
             )
         added = (*self.added, *(label for action in actions for label in action.adds))
-        sources = self.sources.union(columns_read(actions))
+        sources = self.sources.union(read)
         cleaning = [action for action in actions if action.cleans or _only_drops(action, sources)]
         in_step = self.cleaned is before and len(cleaning) == len(actions)
         lost = len(before.table.columns) - len(after.table.columns), before.n_rows - after.n_rows
@@ -99,6 +101,18 @@ class Progress:
             if finding.repair:
                 found.setdefault(finding.repair.column, []).append((at, finding.repair))
         return found
+
+
+def _require_sources(
+    rule: str, read: Mapping[Label, Label], profile: Profile, actions: Sequence[Action]
+) -> None:
+    """Raise if a repair lacks a column that it reads, since it would silently do nothing."""
+    for label, made in read.items():
+        if label not in profile.table.columns and all(label not in a.adds for a in actions):
+            raise PrepchecksError(
+                f"{rule}: the repair of {show(made)} reads {show(label)}, which is not in the "
+                "table or has been dropped; correct the name, or keep that column"
+            )
 
 
 def _only_drops(action: Action, needed: Collection[Label]) -> bool:

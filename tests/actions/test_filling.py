@@ -127,3 +127,9 @@ def test_the_gate_sees_the_missing_values_before_they_are_filled():
 def test_the_transformer_fills():
     step = PrepTransformer(prep.build_schema(complete(7, action="fill")))
     assert step.fit_transform([[1.0], [float("nan")]]).tolist() == [[1], [7]]
+
+
+def test_filling_from_a_column_that_was_dropped_earlier_is_an_error():
+    schema = prep.build_schema(prep.not_constant(), complete("b", action="copy"))
+    with pytest.raises(prep.PrepchecksError, match="the repair of a reads b, which is not in"):
+        prep.fix(pd.DataFrame({"a": [1, 2, None], "b": 0}), schema)
