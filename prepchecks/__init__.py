@@ -25,6 +25,7 @@ from prepchecks.errors import PrepchecksError, SkippedColumnWarning
 from prepchecks.fixer import FixResult, Plan, fix
 from prepchecks.profile import Profile
 from prepchecks.report.report import Report
+from prepchecks.rules import pictures
 from prepchecks.rules.base import Rule, Scope, Stage
 from prepchecks.rules.findings import Evidence, Explanation, Finding, Unlisted
 from prepchecks.schemas import catalog
@@ -66,6 +67,7 @@ __all__ = [
     "build_schema",
     "fix",
     "load_schema",
+    "pictures",
     "recommended_schema",
     "register",
 ]

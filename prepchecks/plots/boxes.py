@@ -113,7 +113,7 @@ def _bounds(plan: Plan, columns: Labels) -> Bounds:
 
 
 def _stages(data: Any, plan: Plan, bounds: Bounds) -> tuple[Profile, Profile]:
-    """The table as the bounds meet it, cleaned up and converted, and as the plan leaves it."""
+    """The table just before the plan's first bounds are applied, and after the whole plan."""
     profile = start_profile(open_table(data), [])
     require_columns(bounds, profile.table.columns, "the plan's column")
     actions = [step.action for step in plan.steps]

@@ -9,7 +9,7 @@ lazy from matplotlib.axes import Axes
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label, counted
 from prepchecks.plots import canvas
-from prepchecks.plots.measuring import judged, objects
+from prepchecks.plots.measuring import is_flagged, judged
 from prepchecks.profile import Profile
 from prepchecks.rules.findings import Finding
 from prepchecks.schemas import catalog
@@ -35,7 +35,7 @@ def uneven_first(data: Any, target: Label, options: Any) -> tuple[Profile, list[
     gaps = profile.missing(finding.column for finding in findings)
     return profile, sorted(
         (finding for finding in findings if gaps[finding.column]),
-        key=lambda f: (not objects(f), f.evidence["p_value"], -np.ptp(_rates(f))),
+        key=lambda f: (not is_flagged(f), f.evidence["p_value"], -np.ptp(_rates(f))),
     )
 
 
@@ -82,8 +82,8 @@ def class_gaps(
     ax.set_xlabel("share of the class's rows that are missing")
     ax.grid(axis="x", alpha=0.3)
     canvas.list_columns(ax, [finding.column for finding in shown])
-    canvas.flag(ax.get_yticklabels(), map(objects, shown))
-    if any(map(objects, shown)):
+    canvas.flag(ax.get_yticklabels(), map(is_flagged, shown))
+    if any(map(is_flagged, shown)):
         heading += " (failing columns in bold red)"
     canvas.legend(ax, entries)
     canvas.title(ax, heading, len(shown), len(findings), among="with gaps")
@@ -109,13 +109,13 @@ def class_ratios(
     """
     heading = f"Balance of gaps across {canvas.name(target)}"
     _, findings = uneven_first(data, target, options)
-    findings.sort(key=lambda f: (not objects(f), -_imbalance(f.observed)))
+    findings.sort(key=lambda f: (not is_flagged(f), -_imbalance(f.observed)))
     shown = canvas.first(findings, top)
     if not shown:
         return canvas.nothing(ax, heading, NO_GAPS)
     ax = canvas.axes(ax, lines=len(shown) + 1)
     rule, lines = shown[0].source, np.arange(len(shown))
-    ratios, failing = np.array([f.observed for f in shown]), np.array(list(map(objects, shown)))
+    ratios, failing = np.array([f.observed for f in shown]), np.array(list(map(is_flagged, shown)))
     finite = [d for d in map(_imbalance, (*ratios, rule.lower, rule.upper)) if d < math.inf]
     edge = math.exp(1.15 * max(0.7, *finite))
     places = ratios.clip(1 / edge, edge)

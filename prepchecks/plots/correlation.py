@@ -13,7 +13,7 @@ from prepchecks.engines import open_table
 from prepchecks.engines.base import Array, Mask
 from prepchecks.labels import Label
 from prepchecks.plots import canvas
-from prepchecks.plots.measuring import objects
+from prepchecks.plots.measuring import is_flagged
 from prepchecks.profile import Profile
 from prepchecks.rules.findings import Finding
 from prepchecks.rules.judging import Placed, start_profile
@@ -75,7 +75,7 @@ def correlations(
     ax.set_xticks(range(len(labels)), names, fontsize="small", **slant, **canvas.AS_TEXT)
     ax.tick_params(length=0)
     ax.spines[["left", "bottom"]].set_visible(False)
-    failing = {finding.column for finding in findings if objects(finding)}
+    failing = {finding.column for finding in findings if is_flagged(finding)}
     for texts in (ax.get_xticklabels(), ax.get_yticklabels()):
         canvas.flag(texts, (label in failing for label in labels))
     verdict = f", framed above {limit:g}\ncolumns to drop in bold red"
@@ -89,14 +89,14 @@ def correlations(
 def _offenders(findings: Sequence[Finding]) -> Iterator[Label]:
     """Each kept partner and then the columns that it stands in for, the closest pair first."""
     groups: dict[Label, list[Label]] = {}
-    for finding in sorted(filter(objects, findings), key=lambda finding: -finding.observed):
+    for finding in sorted(filter(is_flagged, findings), key=lambda finding: -finding.observed):
         groups.setdefault(finding.evidence["partner"], []).append(finding.column)
     for partner, columns in groups.items():
         yield from (partner, *columns)
 
 
 def _closest_first(profile: Profile, labels: Sequence[Label]) -> Iterator[Label]:
-    """Each column with its closest mate. A rough r from a sample does to choose what to show."""
+    """Each column and the one most correlated with it, by a rough r from a sample."""
     part, moments = profile.sample(labels, _RANKING_ROWS), profile.moments(labels)
     with np.errstate(all="ignore"):
         z = np.array(

@@ -16,6 +16,6 @@ def judged(data: Any, check: RuleCheck) -> tuple[Profile, list[Finding]]:
     return profile, [finding for finding in placed.judge(profile) if finding.column is not None]
 
 
-def objects(finding: Finding) -> bool:
+def is_flagged(finding: Finding) -> bool:
     """Whether the rule fails the column or warns of it."""
     return finding.status in ("failed", "warned")

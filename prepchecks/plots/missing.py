@@ -10,7 +10,7 @@ from prepchecks.engines.base import Array, Part
 from prepchecks.labels import Label, counted
 from prepchecks.plots import canvas
 from prepchecks.plots.classes import NO_GAPS, uneven_first
-from prepchecks.plots.measuring import judged, objects
+from prepchecks.plots.measuring import is_flagged, judged
 from prepchecks.profile import Profile
 from prepchecks.rules.base import Rule
 from prepchecks.rules.targets import read_target
@@ -44,7 +44,7 @@ def missing_shares(
     shares = np.sort([finding.observed for finding in findings])
     steps = np.unique([0, *shares, 1])
     above = len(shares) - np.searchsorted(shares, steps, side="right")
-    failing = sum(map(objects, findings))
+    failing = sum(map(is_flagged, findings))
     ax = canvas.axes(ax)
     ax.step(steps, above, where="post", color=canvas.INK, clip_on=False)
     ax.fill_between(steps, above, step="post", color=canvas.PLAIN, alpha=0.25, linewidth=0)

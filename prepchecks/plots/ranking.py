@@ -8,7 +8,7 @@ lazy from matplotlib.axes import Axes
 
 from prepchecks.errors import ParameterError
 from prepchecks.plots import canvas
-from prepchecks.plots.measuring import objects
+from prepchecks.plots.measuring import is_flagged
 from prepchecks.report.report import Report
 from prepchecks.rules.findings import Finding
 
@@ -36,7 +36,7 @@ def relevance(
     shown = _around_the_cut(ranked, len(canvas.first(ranked, top)))
     ax = canvas.axes(ax, lines=len(shown) + 1)
     scores, lines = np.array([f.evidence["score"] for f in shown]), np.arange(len(shown))
-    failing = np.array(list(map(objects, shown)))
+    failing = np.array(list(map(is_flagged, shown)))
     # A perfect predictor has an infinite F.
     longest = 1.15 * max((score for score in scores if 0 < score < math.inf), default=1)
     entries: list[tuple[Any, str]] = [
@@ -89,7 +89,7 @@ def _ranking(report: Report, rule: str | None) -> list[Finding]:
 
 def _around_the_cut(ranked: list[Finding], room: int) -> list[Finding]:
     """The best, and if the first failure is not among them, a third of the room around that."""
-    cut = next((at for at, finding in enumerate(ranked) if objects(finding)), 0)
+    cut = next((at for at, finding in enumerate(ranked) if is_flagged(finding)), 0)
     if cut < room or room < 3:
         return ranked[:room]
     near = max(room // 3, 2)

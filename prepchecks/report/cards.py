@@ -102,7 +102,7 @@ class Cards:
         return Card(name, tone, badge, reasons, overrule)
 
     def _reason(self, finding: Finding, again: bool) -> Reason:
-        """With `again`, the finding's rule has already given a reason on this card."""
+        """One finding's part of a card. `again` says that its rule is on the card already."""
         explanation, message, overrule = Explanation(_WITHHELD), None, None
         if not is_withheld(finding, self._private):
             explanation = self._explain(finding)

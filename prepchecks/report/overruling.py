@@ -11,8 +11,8 @@ from prepchecks.report.results import (
 from prepchecks.rules.base import Rule, as_labels
 from prepchecks.rules.calls import arguments, as_call, as_code
 
-# A line repeats the rule's lists of columns, and a page repeats the line for each column.
-# Past this length, the line is only the part to add.
+# Every card repeats its rule's call, lists of columns included, which can make a page huge.
+# Where a call is longer than this, the card gives only the part to add.
 _LONGEST = 240
 
 
@@ -70,7 +70,7 @@ class Overruler:
 def table_wide(results: Results) -> set[int]:
     """The `id` of each rule that judged all the columns it could, as a preset's rules do.
 
-    Any other sits in a `Column` or names its columns, and a schema's `exclude` does not lift it.
+    Any other is in a `Column` or names its columns, so a schema's `exclude` cannot overrule it.
     """
     dropped = () if results.losses is None else dropped_columns(results)
     reached: dict[int, set[Label]] = {}

@@ -13,7 +13,14 @@ from prepchecks.engines.base import Kind
 from prepchecks.errors import ParameterError, PrepchecksError
 from prepchecks.labels import Label, as_label, show_some, suggest
 from prepchecks.profile import Profile
-from prepchecks.rules.findings import LEFT_AS_IT_IS, NO_EVIDENCE, Evidence, Finding, PlainValues
+from prepchecks.rules.findings import (
+    LEFT_AS_IT_IS,
+    NO_EVIDENCE,
+    Evidence,
+    Finding,
+    PlainValues,
+    Status,
+)
 
 Labels = Label | Iterable[Label]
 
@@ -36,7 +43,7 @@ class Scope:
         columns: The columns to judge, in the table's order.
         named: Whether the user chose them, by `columns=` or by attaching the rule to them.
         attached: Whether the rule sits in each one's own `Column`, so that each is judged alone.
-        features: For a rule that works `across_columns`, these and all others to compare with.
+        features: For a rule that works `across_columns`, all the columns to compare.
         brief: Whether nobody will read the findings that pass, so that they may be left out.
     """
 
@@ -92,9 +99,9 @@ class Rule(ABC):
     whole_table: ClassVar[bool] = False
     """Whether the rule has something to say even where no feature is left to judge."""
     cleans_target: ClassVar[bool] = False
-    """Whether the target is in scope, which is for clean-up of labels only."""
+    """Whether it judges the target too. Only a rule that cleans up labels should."""
     idle_if_passed: ClassVar[bool] = False
-    """Whether a passing finding's repair is only for new data, and so need not run in the fix."""
+    """Whether the repair of a passing finding is only for new data, so that `fix` can skip it."""
 
     topic: ClassVar[str | None] = None
     """What the rule objects to, as a heading on the page. By default it is made from `name`."""
@@ -191,7 +198,7 @@ class Rule(ABC):
         return (*(self.named or ()), *self.excluded, *self.protected)
 
     def freeze(self, findings: Sequence[Finding], single: bool = False) -> Rule | None:
-        """The rule that the repaired table must pass; `None` if judging again cannot converge.
+        """The rule that the repaired table must pass; `None` if it is not to be judged again.
 
         Args:
             findings: What this rule found in the fix.
@@ -235,29 +242,29 @@ class Rule(ABC):
             text: The measured value and the limit in words, or the `Evidence` that words them.
                 Leave rows of data out of it.
             observed: The measured value.
-            limit: What it was held against.
+            limit: What it was compared with.
             repair: What goes into the plan; by default a failed column is dropped.
             advice: The remedy for a failure that `fix` does not repair.
             **values: Beside a text, further plain values for the report and the plan.
         """
-        finding = Finding(self.name, column, "passed", observed, limit, source=self)
-        if self.repairs:
-            finding.repair = repair
-        if failed and self.repairs:
-            finding.status, finding.action = "failed", self.action
-            finding.repair = repair or DropColumn(column)
-            finding.remedy = f"fix {finding.repair.remedy}"
-        elif failed and self.raise_warning:
-            finding.status, finding.remedy = "warned", LEFT_AS_IT_IS
+        status: Status = "passed"
+        action, remedy = None, ""
+        if not self.repairs:
+            repair = None
+        if failed and self.raise_warning:
+            status, remedy = "warned", LEFT_AS_IT_IS
+        elif failed and self.action is None:
+            status, remedy = "failed", advice
         elif failed:
-            finding.status, finding.remedy = "failed", advice
-        if isinstance(text, str):
-            finding.statement, finding.evidence = text, _plain(values)
-        elif values:
+            repair = repair or DropColumn(column)
+            status, action, remedy = "failed", self.action, f"fix {repair.remedy}"
+        if values and not isinstance(text, str):
             raise TypeError(f"make {', '.join(values)} a field of {type(text).__name__}")
-        else:
-            finding.evidence = text
-            finding.statement = text.statement(finding)
+        evidence = _plain(values) if isinstance(text, str) else text
+        finding = Finding(
+            self.name, column, status, observed, limit, action, "", evidence, repair, self, remedy
+        )
+        finding.statement = text if isinstance(text, str) else text.statement(finding)
         return finding
 
     def skip(self, column: Label, reason: str, **values: Any) -> Finding:
@@ -267,7 +274,7 @@ class Rule(ABC):
         )
 
     def skip_all(self, scope: Scope, reason: str) -> list[Finding]:
-        """The findings where the rule cannot judge any column; one, if it has no target."""
+        """A skip for each column, or one for the table if no target and no column was named."""
         columns = [None] if self.target is None and not scope.named else scope.columns
         return [self.skip(column, reason) for column in columns]
 

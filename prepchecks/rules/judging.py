@@ -49,7 +49,7 @@ class Placed:
         if self.attached is None:
             return Scope(features, named=rule.named is not None, features=features)
         attached = set(self.attached)
-        if rule.across_columns:  # on a column, its `columns` are those to compare with
+        if rule.across_columns:  # on a column, `columns=` says what to compare it with
             wanted = {*features, *attached} - left_out
             features = [label for label in labels if label in wanted]
         columns = [label for label in features if label in attached]

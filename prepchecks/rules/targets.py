@@ -49,9 +49,10 @@ class TargetRule(Rule):
 
 
 def read_target(rule: Rule, profile: Profile, *, numbers: bool) -> Any:
-    """The target's `Classes`; `None` for a continuous one, if the rule takes `numbers`.
+    """The target's `Classes`, or `None` if it is continuous and the rule takes `numbers`.
 
-    Otherwise the reason for skipping the rule, or an error if the target is of no use to it.
+    For a target that the rule cannot use, it returns the reason for skipping the rule, or raises
+    if the rule needs its target.
     """
     if rule.target is None:
         return "no target is set"

@@ -18,7 +18,7 @@ def with_unchecked(report: Report) -> Report:
     """The report with a finding on the whole table for each rule that judged no column.
 
     That is a failure if the user chose the rule, and a warning if it came with the preset or
-    can only warn. A rule with `optional=True` was told that it may be skipped.
+    can only warn. A rule with `optional=True` may be skipped, and adds no finding.
     """
     groups = unchecked(report.findings)
     preset = _preset_rules(report) if groups else ()

@@ -1,4 +1,4 @@
-"""Reading a page back, and tables that make every rule speak."""
+"""Reading a page back, and tables that the rules object to."""
 
 from html.parser import HTMLParser
 from xml.etree.ElementTree import TreeBuilder
@@ -115,7 +115,7 @@ def raw_table(n=400):
     return table
 
 
-# For each rule: its parameters, and the column that it objects to in `raw_table`.
+# Rules that object to `raw_table`, each with its parameters and the column that it objects to.
 OBJECTIONS = {
     "not_constant": ({}, "constant"),
     "near_zero_variance": ({"freq_cut": 30}, "rare"),

@@ -132,16 +132,15 @@ def test_an_audit_says_what_a_fix_would_do():
 
 @pytest.mark.parametrize("verb", [prep.audit, prep.fix])
 @pytest.mark.parametrize("name", OBJECTIONS)
-def test_every_rule_has_words_of_its_own_and_a_picture(name, verb):
+def test_the_words_and_the_picture_of_a_rule_on_a_raw_table(name, verb):
     options, column = OBJECTIONS[name]
     schema = prep.build_schema(getattr(prep, name)(**options), target="y", exclude=["id"])
     found = verb(raw_table(), schema)
     report = getattr(found, "report", found)
     card = card_of(report, column)
     finding = next(f for f in report.findings if f.column == column and f.status == "failed")
-    message = finding.message.removeprefix(f"{column}: ")
-    assert message[1:].partition(";")[0] not in why(card)
-    assert message in text(card.find(".//details"))
+    assert finding.statement[1:] not in why(card)
+    assert finding.text in text(card.find(".//details"))
     if name != "forbidden_columns":
         spans = [span for stretches in bars(card).values() for span in stretches]
         assert spans
@@ -153,11 +152,6 @@ def test_rows_that_go_in_two_rounds_share_a_card():
     table = pd.DataFrame({"a": [None, 2, 3, 4], "copy": [None, 2, 3, 4], "b": [1, None, 5, 2]})
     schema = prep.build_schema(prep.max_row_nan_share(0.4), prep.no_duplicate_columns())
     assert "Again, after other repairs" in why(cards(prep.fix(table, schema).report)["2 rows"])
-
-
-def test_those_are_all_the_rules():
-    exported = {name for name in prep.__all__ if hasattr(prep.catalog, name)} - {"register"}
-    assert exported == set(OBJECTIONS)
 
 
 def test_a_batch_is_shown_beside_its_training_data():

@@ -106,7 +106,7 @@ def _time_past(total: int, start: int, side: int, clock: Clock) -> Any:
 
 
 def widened(low: Any, high: Any, least: float, most: float) -> tuple[Any, Any]:
-    """The bounds, each moved out to a round value if that is what it takes to hold the extremes."""
+    """The bounds, with each that an extreme value crosses moved out to a round value past it."""
     clock = clock_between(low, high)
 
     def past(value: Any, start: Any, side: int) -> Any:

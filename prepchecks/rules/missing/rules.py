@@ -131,7 +131,7 @@ class NanClassBalance(TargetRule):
             )
 
     def _worst_pairs(self, gaps: Array, sizes: tuple[int, ...]) -> tuple[Array, ...]:
-        """For each column: the ratio furthest out of the band, its classes, and the rate gap."""
+        """For each column: the worst ratio, its two classes, and the range of the rates."""
         size, columns = np.array(sizes, dtype=float), np.arange(len(gaps))
         rates = gaps / size
         ratio, excess = np.ones(len(gaps)), np.full(len(gaps), -np.inf)
@@ -163,11 +163,12 @@ class NanClassBalance(TargetRule):
     def _uneven_class(self, counts: list[int], sizes: list[int]) -> int | None:
         """Among three or more classes, the one that makes a failure significant.
 
-        The worst ratio often belongs to a tiny class with no gap, which shows nothing.
+        The worst ratio is no guide: it often belongs to a tiny class with no missing value.
         """
         if len(sizes) == 2:
             return None
         at = most_uneven_class(np.array(counts), np.array(sizes))
         rate, others = counts[at] / sizes[at], rate_elsewhere(counts, sizes, at)
         within_band = self.lower * others <= rate <= self.upper * others
-        return None if within_band and self.alpha is None else at  # the band alone decided
+        # Without `alpha` only the band fails a column, so a class within it is not the cause.
+        return None if within_band and self.alpha is None else at
