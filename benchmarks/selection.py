@@ -12,7 +12,7 @@ import prepchecks as prep
 from benchmarks.measuring import duration, header, row, timed
 from benchmarks.workloads import TARGET, signal_table
 from prepchecks.parallel import thread_count
-from prepchecks.stats.detectors import FIT_ROWS
+from prepchecks.stats.outlier_detectors import FIT_ROWS
 from prepchecks.stats.relevance.models import TREES, lasso_penalty, leaf_rows
 
 

@@ -39,10 +39,10 @@ def thread_count() -> int:
 
 
 def each[T, R](work: Callable[[T], R], items: Sequence[T], *, rows: int) -> list[R]:
-    """Call `work` on every item, in threads where each call covers enough rows to gain."""
+    """Call `work` on every item. Threads are used if `rows`, the size of one call, is large."""
 
     def run(batch: Sequence[T]) -> list[R]:
-        with np.errstate(all="ignore"):  # gaps and infinities are ordinary input here
+        with np.errstate(all="ignore"):  # NaN and infinity are ordinary input here
             return [work(item) for item in batch]
 
     threads = min(thread_count(), len(items)) if rows >= _THREADED_ROWS else 1

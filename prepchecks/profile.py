@@ -18,12 +18,12 @@ from prepchecks.stats.classes import Classes, gaps_by_class
 from prepchecks.stats.counts import Frequencies, MissingCount, frequencies
 from prepchecks.stats.exact import EXACT, OutsideExactly, Scale, clock_between
 from prepchecks.stats.moments import ColumnMoments, Moments
-from prepchecks.stats.pairs import PairSearch
+from prepchecks.stats.pair_search import PairSearch
 from prepchecks.stats.pearson import PearsonSearch
 from prepchecks.stats.quantiles import Quantile, quantiles
 from prepchecks.stats.random_numbers import generator
 from prepchecks.stats.ranges import Outliers, Outside
-from prepchecks.stats.ranks import KendallSearch, SpearmanSearch
+from prepchecks.stats.rank_correlation import KendallSearch, SpearmanSearch
 
 _SAMPLE_ROWS, _LEAST_SAMPLE_ROWS, _SAMPLE_CELLS = 100_000, 5000, 1 << 24
 _GAPS, _FREQUENCIES, _INSIDE = "gaps", "frequencies", "inside"

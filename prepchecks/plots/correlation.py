@@ -18,7 +18,7 @@ from prepchecks.profile import Profile
 from prepchecks.rules.findings import Finding
 from prepchecks.rules.judging import Placed, start_profile
 from prepchecks.schemas import catalog
-from prepchecks.stats.pairs import PairSearch
+from prepchecks.stats.pair_search import PairSearch
 
 _NUMBERED = 14  # the most columns whose cells have room for their r
 _RANKING_ROWS, _RANKING_BLOCK = 1000, 1000

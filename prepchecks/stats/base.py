@@ -21,7 +21,7 @@ class Statistic[S, R](ABC):
     """Whether a long column in memory is also summarised piece by piece, to stay in cache."""
 
     weight: ClassVar[float] = 1
-    """Its work for each row, against that of a count. Only enough work is worth threads."""
+    """The cost of one row, where counting it costs 1. It decides when threads are used."""
 
     @abstractmethod
     def summarise(self, column: Column) -> S:
@@ -46,18 +46,18 @@ class BlockStatistic[S, R](Statistic[S, R]):
     @classmethod
     @abstractmethod
     def summarise_all(cls, statistics: Sequence[Any], columns: Sequence[Column]) -> list[S]:
-        """A summary for each of these columns of one dtype, whatever the others hold."""
+        """One summary for each column. They share a dtype, and none may affect another's."""
 
     def summarise(self, column: Column) -> S:
         return self.summarise_all([self], [column])[0]
 
 
-def measure[R](table: Table, wanted: Mapping[Label, Statistic[Any, R]]) -> dict[Label, R]:
+def measure[R](table: Table, by_label: Mapping[Label, Statistic[Any, R]]) -> dict[Label, R]:
     """Measure a statistic of one class for each of these columns, in a single pass."""
-    labels, statistics = list(wanted), list(wanted.values())
+    labels, statistics = list(by_label), list(by_label.values())
     if not labels:
         return {}
-    # A whole column is finished at once, so that large summaries never pile up.
+    # In memory, each summary is finished straight away, so that large ones never pile up.
     summarise = partial(_summarise, labels, statistics, not table.partitioned)
     results = table.reduce(summarise, partial(_merge, statistics))
     if table.partitioned:
@@ -72,15 +72,15 @@ def _summarise(labels: list[Label], statistics: _Statistics, whole: bool, part: 
     columns, first = [part.columns[label] for label in labels], statistics[0]
     in_chunks = first.chunked and part.n_rows > CHUNK_ROWS
 
-    def settled(statistic: Statistic[Any, Any], summary: Any) -> Any:
+    def completed(statistic: Statistic[Any, Any], summary: Any) -> Any:
         summary = statistic.locate(summary, part)
         return statistic.finish(summary) if whole else summary
 
     def one(at: int) -> Any:
         statistic, column = statistics[at], columns[at]
         if not in_chunks:
-            return settled(statistic, statistic.summarise(column))
-        return settled(
+            return completed(statistic, statistic.summarise(column))
+        return completed(
             statistic, reduce(statistic.merge, map(statistic.summarise, column.chunks()))
         )
 
@@ -91,7 +91,7 @@ def _summarise(labels: list[Label], statistics: _Statistics, whole: bool, part: 
         chosen = [statistics[at] for at in places]
         return list(
             map(
-                settled,
+                completed,
                 chosen,
                 first.summarise_all(chosen, [columns[at] for at in places]),
                 strict=False,

@@ -10,7 +10,7 @@ import numpy as np
 
 from prepchecks.engines.base import Column, Kind
 from prepchecks.engines.blocks import Block, in_blocks
-from prepchecks.stats.counts import Tally, runs, tally
+from prepchecks.stats.counts import Tally, tally, tally_sorted
 
 SAMPLE_ROWS = 2500
 """Ranges and commonest values come from this many rows; the gate's tests allow for that."""
@@ -23,10 +23,10 @@ class Baseline(NamedTuple):
     """One column in training. It holds counts and two percentiles, and never any text.
 
     Attributes:
-        n_sampled: The values that the remaining fields describe.
+        n_sampled: The number of sampled values, from which the remaining fields come.
         n_top: How often the commonest value occurs.
         n_second: How often the next one does.
-        top_key: A checksum of the commonest value, unless that is rare or shares its place.
+        top_key: A checksum of the commonest value, unless it is rare or tied with another.
         low: The 1st percentile of a numeric column.
         high: The 99th percentile.
         n_outside: The values outside those two.
@@ -67,31 +67,31 @@ class Baseline(NamedTuple):
 
 
 def baselines(n_rows: int, gaps: Sequence[int], sample: Sequence[Column]) -> list[Baseline]:
-    """Describe columns from their numbers of gaps and a sample of their rows."""
+    """Describe columns from their counts of missing values and a sample of their rows."""
 
     def several(places: list[int]) -> list[Baseline]:
         columns = [sample[at] for at in places]
-        found = _numeric(columns) if columns[0].kind.numeric else map(_other, columns)
+        found = _of_numbers(columns) if columns[0].kind.numeric else map(_of_categories, columns)
         return [Baseline(n_rows, gaps[at], *rest) for at, rest in zip(places, found, strict=True)]
 
     return in_blocks(several, sample, len(sample[0]), weight=4) if sample else []
 
 
 def without_range(known: Baseline, sample: Column) -> Baseline:
-    """The column described by its values as they are spelt, and not as numbers."""
-    return Baseline(known.n_rows, known.n_missing, *_other(sample))
+    """Describe the column again, with its values as categories and so without a range."""
+    return Baseline(known.n_rows, known.n_missing, *_of_categories(sample))
 
 
-def _other(column: Column) -> tuple[Any, ...]:
+def _of_categories(column: Column) -> tuple[Any, ...]:
     found = 0 if column.kind is Kind.NESTED else tally(column, len(column))
     n = int(found.counts.sum()) if isinstance(found, Tally) else 0
     return n, *_commonest(found, n)
 
 
-def _numeric(columns: Sequence[Column]) -> Iterator[tuple[Any, ...]]:
+def _of_numbers(columns: Sequence[Column]) -> Iterator[tuple[Any, ...]]:
     ordered, present = Block(columns).in_order()
     # A column gets a tally only if some value repeats.
-    tallies = runs(ordered, present, [n - 1 for n in present], columns[0].dtype)
+    tallies = tally_sorted(ordered, present, [n - 1 for n in present], columns[0].dtype)
     for row, n, found in zip(ordered, present, tallies, strict=True):
         values = row[:n]
         if n and (math.isinf(values.item(0)) or math.isinf(values.item(-1))):

@@ -1,4 +1,4 @@
-"""The classes of a target, and each column's gaps within them."""
+"""The classes of a target, and each column's missing values in each class."""
 
 import operator
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from prepchecks.stats.counts import Tally, discrete_limit
 
 MAX_CLASSES = 1000
 _SMALL_CODES = 20
-_MASKED_CLASSES = 12  # up to here, one mask for each class beats indexing by the gaps
+_MASKED_CLASSES = 12  # for this many classes or fewer, a mask for each is the fastest way to count
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def is_continuous(kind: Kind, tally: Tally | None) -> bool:
 
 
 def gaps_by_class(table: Table, labels: Sequence[Label], target: Label, classes: Classes) -> Array:
-    """The number of gaps, one row for each column and one column for each class."""
+    """The counts of missing values, as a matrix of columns by classes."""
     return table.reduce(partial(_count, labels, target, classes), operator.add)
 
 

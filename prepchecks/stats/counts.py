@@ -1,4 +1,4 @@
-"""Gaps, distinct values and the commonest values."""
+"""Counts of missing values, of distinct values and of the commonest values."""
 
 import zlib
 from collections import Counter
@@ -30,7 +30,7 @@ class MissingCount(Statistic[int, int]):
 
 
 class Tally(NamedTuple):
-    """The distinct values, gaps aside, and how often each occurs."""
+    """The distinct values and how often each occurs. Missing values are left out."""
 
     values: Array | list[Any]
     counts: Array
@@ -44,12 +44,13 @@ def tally(column: Column, most: int) -> Tally | int:
     return Tally(values, np.bincount(codes + 1, minlength=len(values) + 1)[1:])
 
 
-def runs(
+def tally_sorted(
     ordered: Array, present: Sequence[int], most: Sequence[int], dtype: np.dtype[Any]
 ) -> list[Tally | int]:
-    """`tally`, ascending, for each row of `Block.in_order`.
+    """Tally each of the sorted columns that `Block.in_order` gives, as `tally` would.
 
-    The values get the columns' `dtype` back: a narrowed int32 would merge with uint64 as floats.
+    Sorting may have narrowed the values to int32. They get their `dtype` back, because NumPy would
+    merge int32 with another partition's uint64 as floats.
     """
     starts = np.ones((len(ordered), ordered.shape[1] + 1), dtype=bool)
     np.not_equal(ordered[:, 1:], ordered[:, :-1], out=starts[:, 1:-1])
@@ -66,7 +67,10 @@ def runs(
 
 
 def _distinct_at_least(columns: Sequence[Column], enough: int | None) -> list[int]:
-    """From all rows, or no more than it should take to show more than `enough` values."""
+    """A lower bound on each column's number of distinct values.
+
+    Given `enough`, it sorts only as many rows as should hold more values than that.
+    """
     if not columns[0].kind.numeric:
         return [len(column.codes()[1]) for column in columns]
     block = Block(columns)
@@ -95,7 +99,7 @@ class _Tallied(BlockStatistic[Tally | int, Any]):
         most = statistics[0].most
         found: list[Tally | int] = [0] * len(columns)
         unsure = list(range(len(columns)))
-        # A measurement shows too many values in its first rows, which spares the full sort.
+        # A continuous column has too many values in its first rows, so it needs no full sort.
         head = 2 * most + 32
         enough: int | None = most
         while unsure and 2 * head < len(columns[0]):
@@ -110,7 +114,7 @@ class _Tallied(BlockStatistic[Tally | int, Any]):
             unsure = [at for at in unsure if columns[at].kind is not Kind.DECIMAL]
         rest = [columns[at] for at in unsure]
         if rest and rest[0].kind.numeric:
-            exact = runs(*Block(rest).in_order(), [most] * len(rest), rest[0].dtype)
+            exact = tally_sorted(*Block(rest).in_order(), [most] * len(rest), rest[0].dtype)
         else:
             exact = [tally(column, most) for column in rest]
         for at, result in zip(unsure, exact, strict=True):
@@ -140,7 +144,7 @@ class ValueCounts(_Tallied):
 
 
 class Frequencies(NamedTuple):
-    """The number of distinct values and the two highest counts, gaps aside.
+    """The number of distinct values and the two highest counts, without missing values.
 
     Unless `exact`, `distinct` is a lower bound and the counts are unknown.
     """
@@ -201,8 +205,8 @@ def frequencies(table: Table, labels: Sequence[Label], most: int) -> dict[Label,
     """Each column's `Frequencies`, exact if it has at most `most` distinct values."""
     if not table.partitioned or most <= _SMALL_TALLY:
         return measure(table, dict.fromkeys(labels, TopCounts(most)))
-    # Merging large tallies would gather a good part of the table, so measurements are ruled out
-    # first, at two bits for each value allowed.
+    # Merging large tallies would gather a good part of the table. So a small set of bits first
+    # rules out the columns that have too many distinct values.
     found = measure(table, dict.fromkeys(labels, TopCounts(_SMALL_TALLY)))
     unsure = [label for label in labels if not found[label].exact and found[label].distinct <= most]
     hashable = [c for c in unsure if (kind := table.columns[c].kind).numeric or kind is Kind.TEXT]

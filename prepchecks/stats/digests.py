@@ -18,7 +18,7 @@ from prepchecks.stats.base import Statistic
 
 @dataclass(frozen=True)
 class Digest(Statistic[bytes, bytes]):
-    """SHA-256 of a column or, as a cheap first look, of about `rows` rows of each partition."""
+    """SHA-256 of a column. Given `rows`, it covers only about that many of each partition."""
 
     rows: int | None = None
     chunked = False
@@ -42,10 +42,10 @@ def _canonical(column: Column) -> Iterator[Any]:
     """Bytes that depend on the values alone: on numbers as numbers, and on times as instants."""
     if column.kind.numeric and column.kind is not Kind.DECIMAL:
         floats = column.floats()
-        yield _one_pattern(floats)
+        yield _float_bytes(floats)
         if column.kind is Kind.INTEGER and column.dtype.itemsize == 8:
             large = (np.abs(floats) >= 2**53).nonzero()[0]  # floats round these
-            yield _lost(large, map(_remainder, column.numbers()[large].tolist()))
+            yield _remainder_bytes(large, map(_remainder, column.numbers()[large].tolist()))
     elif column.kind is Kind.TIME and (ticks := column.stored().ticks()):
         yield from _instants(ticks, column)
     else:
@@ -53,10 +53,10 @@ def _canonical(column: Column) -> Iterator[Any]:
         if ticks := of_objects(codes, values):
             yield from _instants(ticks, column)
         elif all(map(_is_number, values)):
-            yield _one_pattern(np.array([*map(float, values), np.nan])[codes])
+            yield _float_bytes(np.array([*map(float, values), np.nan])[codes])
             remainders = np.array([*map(_remainder, values), 0], dtype=object)
             rows = remainders.astype(bool)[codes].nonzero()[0]
-            yield _lost(rows, remainders[codes[rows]])
+            yield _remainder_bytes(rows, remainders[codes[rows]])
         else:
             yield ascii(values).encode()
             yield codes.astype(np.int64).data
@@ -68,8 +68,8 @@ def _is_number(value: Any) -> bool:
     return isinstance(value, float | Decimal)
 
 
-def _one_pattern(floats: Array) -> Any:
-    return np.fmin(floats + 0.0, np.inf).data  # one zero, and one pattern for gaps
+def _float_bytes(floats: Array) -> Any:
+    return np.fmin(floats + 0.0, np.inf).data  # -0.0 becomes 0.0, and every NaN the same bytes
 
 
 def _remainder(value: int | float | Decimal) -> int | Fraction:
@@ -82,13 +82,13 @@ def _remainder(value: int | float | Decimal) -> int | Fraction:
     return Fraction(value) - (Fraction(nearest) if abs(nearest) < np.inf else 0)
 
 
-def _lost(rows: Array, remainders: Iterable[int | Fraction]) -> bytes:
+def _remainder_bytes(rows: Array, remainders: Iterable[int | Fraction]) -> bytes:
     pairs = zip(rows.tolist(), remainders, strict=True)
     return ",".join(f"{row}:{remainder}" for row, remainder in pairs if remainder).encode()
 
 
 def _instants(ticks: Ticks, column: Column) -> Iterator[Any]:
-    """Days and nanoseconds apart, since nanoseconds alone overflow outside 1677 to 2262."""
+    """Days, then nanoseconds into the day: one count would overflow outside 1677 to 2262."""
     counts, per_day = ticks.counts[~column.missing()], DAY // ticks.tick
     yield ticks.clock.encode()
     yield (counts // per_day).astype(np.int64).data

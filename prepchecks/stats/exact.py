@@ -16,8 +16,6 @@ from prepchecks.stats.ranges import EXAMPLES, Outliers, Outside, extremes
 EXACT = frozenset({Kind.DECIMAL, Kind.TIME})
 """The kinds that this module compares with their bounds."""
 
-_PLAIN = frozenset({int, float})
-
 
 def position(bound: Any) -> Any:
     """A bound as a number to compare: a time in nanoseconds, and a number as it is."""
@@ -26,13 +24,11 @@ def position(bound: Any) -> Any:
 
 def clock_between(low: Any, high: Any) -> Clock | None:
     """The clock of two bounds, of which one may be open; `None` for numbers."""
-    if type(low) in _PLAIN and type(high) in _PLAIN:  # a wide table asks thousands of times
-        return None
     return clock_of(low) or clock_of(high)
 
 
 def ticks_within(low: Any, high: Any, ticks: Ticks) -> tuple[Any, Any]:
-    """The first and the last count within two times. An open side stays infinite."""
+    """Two bounds on times as counts of ticks, rounded inward. An open side stays infinite."""
     return (
         -(-nanoseconds(low) // ticks.tick) if clock_of(low) else low,
         nanoseconds(high) // ticks.tick if clock_of(high) else high,

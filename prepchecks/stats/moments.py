@@ -49,7 +49,7 @@ def zero_unless(values: Array, keep: Mask) -> None:
 def dots(a: Array, b: Array) -> Array:
     """The dot product of each pair of rows.
 
-    It goes in pieces too short for BLAS to share out, so that no thread count changes the last bit.
+    The pieces are too short for BLAS to use threads, whose number could change the last bit.
     """
     size, whole = len(a), a.shape[1] - a.shape[1] % _DOT_ROWS if a.shape[1] > _DOT_ROWS else 0
     rest: Array = (a[:, None, whole:] @ b[:, whole:, None]).ravel()
@@ -67,7 +67,10 @@ def _typical(values: Array, valid: Mask, n: int) -> float:
 
 
 class Deviations(NamedTuple):
-    """Columns less their centres, with 0 where not valid, each in its own unit."""
+    """Each value minus its column's centre, or 0 where it is not valid.
+
+    A column whose squares would overflow or underflow is multiplied by its factor in `units`.
+    """
 
     moments: list[Moments]
     values: Array
@@ -75,7 +78,7 @@ class Deviations(NamedTuple):
 
     @classmethod
     def of(cls, values: Array, valid: Mask, block: Block | None = None) -> Deviations:
-        """From float64, with a row for each column. Given their `block`, it uses that up."""
+        """From a float64 matrix with a row for each column. It may overwrite their `block`."""
         counts = count_each(valid)
         rows = zip(values, valid, counts, strict=True)
         centres = [_typical(row, good, n) if n else 0.0 for row, good, n in rows]

@@ -17,8 +17,8 @@ _BLOCK_CELLS = 1 << 24
 _BLOCK_ROWS = 1 << 13  # rows in one product; its rounding error grows with this
 _GATHER_ROWS = 1 << 16
 _READ_CELLS = 1 << 17
-# Beside one huge value the squares of the others would underflow, and pass for a constant's.
-# This is far below the error that `Spread` allows for.
+# Beside one huge value, the other values' squares would underflow and the column would seem
+# constant. So each deviation grows by this much, which is far below the error in `Spread`.
 _LEAST_DEVIATION = 1e-150
 
 
@@ -113,7 +113,7 @@ def pair_sums(
 
 
 class _Block(NamedTuple):
-    """Scaled values with 0 for gaps. Complete columns share the first mask, which is all ones."""
+    """Scaled values, with 0 where missing. Complete columns share the first mask, of all ones."""
 
     values: Array
     masks: Array
@@ -137,11 +137,11 @@ def _gather(part: Part, columns: Sequence[Scaled], rows: range, dtype: Any) -> _
 
     size = max(1, _READ_CELLS // max(len(rows), 1))
     each(read, [slice(at, at + size) for at in range(0, len(columns), size)], rows=size * len(rows))
-    gappy = ~valid.all(axis=1)
-    masks = np.ones((1 + np.count_nonzero(gappy), len(rows)), dtype=dtype)
-    if gappy.any():
-        masks[1:] = valid[gappy]
-    return _Block(values, masks, np.cumsum(gappy) * gappy)
+    incomplete = ~valid.all(axis=1)
+    masks = np.ones((1 + np.count_nonzero(incomplete), len(rows)), dtype=dtype)
+    if incomplete.any():
+        masks[1:] = valid[incomplete]
+    return _Block(values, masks, np.cumsum(incomplete) * incomplete)
 
 
 def _product(a: Array, b: Array) -> Array:

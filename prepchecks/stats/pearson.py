@@ -11,12 +11,9 @@ from prepchecks.engines.blocks import floats_of
 from prepchecks.labels import Label
 from prepchecks.parallel import each
 from prepchecks.stats.moments import Moments, PairMoments
+from prepchecks.stats.pair_search import Pair, PairSearch, Verdicts
 from prepchecks.stats.pair_sums import Scaled, Spread, Sums
-from prepchecks.stats.pairs import Pair, PairSearch, Verdicts
 
-# Rough costs in nanoseconds, which only choose between equally exact routes.
-_PAIR_CALL, _PAIR_ROW = 20_000, 6.0
-_COLUMN_CALL, _COLUMN_ROW, _PRODUCT_ROW = 10_000, 4.0, 0.035
 _SMALL_CELLS = 1 << 18
 
 
@@ -45,31 +42,23 @@ class PearsonSearch(PairSearch):
         elif table.partitioned:  # the same passes for few columns as for many
             self._screen(table, columns, partial(self._decide, dtypes[0]), dtypes.pop(0))
         for dtype in dtypes:
-            if self._products_pay(n_rows):
+            if self._worth_screening():
                 self._screen(table, columns, partial(self._decide, dtype), dtype)
-        self._compute(self._open_pairs() + (self._few_conflicts() if table.partitioned else []))
-
-    def _few_conflicts(self) -> list[Pair]:
-        """Pairs whose r will be asked for; computing it now saves a pass."""
-        conflicts = np.triu(self.conflicts(np.arange(len(self.labels))))
-        few = np.count_nonzero(conflicts) <= 2 * len(self.labels)
-        return [(a, b) for a, b in np.argwhere(conflicts).tolist()] if few else []
+        self._compute(self._open_pairs())
 
     def _early_step(self, filled: Sequence[float]) -> int:
         """The widest row step at which `_rule_out` should still settle unrelated pairs."""
         sparse = sorted(filled)[len(filled) // 10]
         return int(min(sparse / (1.2 * max(1 - self.limit, 0.01)), 32))
 
-    def _products_pay(self, n_rows: int) -> bool:
+    def _worth_screening(self) -> bool:
+        """A screen is one more pass over the partitions, which a few open pairs do not justify."""
         counts = self._open_counts()
         columns, pairs = int(np.count_nonzero(counts)), int(counts.sum()) // 2
-        products = _COLUMN_CALL + n_rows * (_COLUMN_ROW + _PRODUCT_ROW * min(columns, self.focus))
-        if self._table.partitioned and pairs <= 2 * columns:  # not worth reading everything again
-            return False
-        return pairs * (_PAIR_CALL + n_rows * _PAIR_ROW) > columns * products
+        return pairs > (2 * columns if self._table.partitioned else 0)
 
     def _rule_out(self, sums: Sums, left: Array, right: Array) -> Verdicts:
-        """An exact early exit from some of the rows.
+        """Prove from some of the rows that a pair is below the limit on all of them.
 
         Standardised over their shared rows, two columns lie at a squared distance of 2(1 - |r|),
         and some rows can only show part of that. The columns here are scaled by their whole
@@ -86,7 +75,7 @@ class PearsonSearch(PairSearch):
     def _decide(self, dtype: Any, sums: Sums, left: Array, right: Array) -> Verdicts:
         low, high = Spread.of(sums, dtype).correlation_range()
         trusted, undefined = self._trusted(left, right), None
-        if dtype is np.float64:  # all at the centre on the shared rows, as in sparse flags
+        if dtype is np.float64:  # a column is constant on the shared rows, as rare flags are
             undefined = ((sums.xx == 0) | (sums.yy == 0)) & trusted
         return Verdicts((high < self.limit) & trusted, (low > self.limit) & trusted, undefined)
 

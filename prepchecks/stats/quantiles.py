@@ -24,7 +24,7 @@ _SORT_ROWS = 8192
 _SKETCH_POINTS, _LEAST_STRIDE = 1024, 32
 
 
-class _Work(NamedTuple):
+class _Copies(NamedTuple):
     """Private copies to reorder. Once a row is sorted, its `n` finite values start at `skip`."""
 
     values: Array
@@ -32,7 +32,7 @@ class _Work(NamedTuple):
     n: list[int]
 
     @classmethod
-    def of(cls, statistics: Sequence[Any], columns: Sequence[Column]) -> _Work:
+    def of(cls, statistics: Sequence[Any], columns: Sequence[Column]) -> _Copies:
         block = Block(columns)
         spare: Array | None
         if statistics[0].around is not None:
@@ -43,7 +43,7 @@ class _Work(NamedTuple):
             values, spare = block.values, block.spare
         else:
             return cls(block.gaps_last(), [0] * len(columns), block.n_present())
-        # Gaps become +inf: NumPy selects twice as fast without NaN, and filtering is slower still.
+        # NaN becomes +inf: NumPy selects twice as fast without NaN, and filtering is slower still.
         values = np.fmin(values, np.inf, out=spare)
         skip, below = count_each(values == -np.inf), count_each(values < np.inf)
         return cls(values, skip, list(map(operator.sub, below, skip, strict=True)))
@@ -81,19 +81,21 @@ def _between(low: float, high: float, weight: float) -> Quantile:
 
 
 @dataclass(frozen=True)
-class _Whole(BlockStatistic[list[Quantile], list[Quantile]]):
+class _InMemory(BlockStatistic[list[Quantile], list[Quantile]]):
+    """The quantiles of a column that is in memory."""
+
     shares: tuple[float, ...]
     around: float | None
     chunked, weight = False, 4
 
     @classmethod
     def summarise_all(
-        cls, statistics: Sequence[_Whole], columns: Sequence[Column]
+        cls, statistics: Sequence[_InMemory], columns: Sequence[Column]
     ) -> list[list[Quantile]]:
-        work, found = _Work.of(statistics, columns), []
-        if short := work.values.shape[1] <= _SORT_ROWS:
-            work.values.sort(axis=1)
-        for values, skip, n in zip(*work, strict=True):
+        copies, found = _Copies.of(statistics, columns), []
+        if short := copies.values.shape[1] <= _SORT_ROWS:
+            copies.values.sort(axis=1)
+        for values, skip, n in zip(*copies, strict=True):
             positions = [_position(share, n) for share in statistics[0].shares if n]
             at: Any = values.item
             if not short:
@@ -141,6 +143,8 @@ class _Sketch(NamedTuple):
 
 @dataclass(frozen=True)
 class _Sketched(BlockStatistic[_Sketch, "_Bracketed"]):
+    """The first pass over partitions, which finds two values that enclose each quantile."""
+
     shares: tuple[float, ...]
     around: float | None
     chunked = False
@@ -149,9 +153,9 @@ class _Sketched(BlockStatistic[_Sketch, "_Bracketed"]):
     def summarise_all(
         cls, statistics: Sequence[_Sketched], columns: Sequence[Column]
     ) -> list[_Sketch]:
-        work, found = _Work.of(statistics, columns), []
-        work.values.sort(axis=1)
-        for values, skip, n in zip(*work, strict=True):
+        copies, found = _Copies.of(statistics, columns), []
+        copies.values.sort(axis=1)
+        for values, skip, n in zip(*copies, strict=True):
             stride = max(n // (_SKETCH_POINTS - 2) + 1, _LEAST_STRIDE)
             ranks = np.arange(0, n and n + stride - 1, stride)
             ranks[-1:] = n - 1
@@ -175,7 +179,7 @@ class _Sketched(BlockStatistic[_Sketch, "_Bracketed"]):
 
 
 def _exactly(numbers: Sequence[Any], dtype: np.dtype[Any]) -> Array:
-    """In this dtype if it holds them; left to itself, NumPy rounds the largest integers."""
+    """The numbers in this dtype, if it holds them. NumPy's own choice rounds large integers."""
     with suppress(OverflowError):
         if (held := upright(numbers, dtype)).ravel().tolist() == list(numbers):
             return held
@@ -187,6 +191,8 @@ _Inside = list[tuple[int, list[Array]]]  # for each bracket: values up to its st
 
 @dataclass(frozen=True)
 class _Bracketed(BlockStatistic[_Inside, list[Quantile]]):
+    """The second pass, which gathers the values in each bracket and selects the quantile."""
+
     positions: tuple[tuple[int, int, float], ...]
     brackets: tuple[tuple[Any, Any], ...]
     around: float | None
@@ -196,7 +202,7 @@ class _Bracketed(BlockStatistic[_Inside, list[Quantile]]):
     def summarise_all(
         cls, statistics: Sequence[_Bracketed], columns: Sequence[Column]
     ) -> list[_Inside]:
-        values, skip, _ = _Work.of(statistics, columns)
+        values, skip, _ = _Copies.of(statistics, columns)
         found: list[_Inside] = [[] for _ in columns]
         for brackets in zip(*(statistic.brackets for statistic in statistics), strict=True):
             low, high = (_exactly(side, values.dtype) for side in zip(*brackets, strict=True))
@@ -236,7 +242,7 @@ def quantiles(
         around: The columns. Where one has a number, its absolute distances from that are used.
     """
     if not table.partitioned:
-        return measure(table, {label: _Whole(shares, at) for label, at in around.items()})
+        return measure(table, {label: _InMemory(shares, at) for label, at in around.items()})
     brackets = measure(table, {label: _Sketched(shares, at) for label, at in around.items()})
     found = measure(table, {label: one for label, one in brackets.items() if one.positions})
     return {label: found.get(label, []) for label in around}

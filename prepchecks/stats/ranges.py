@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +13,6 @@ from prepchecks.engines.blocks import Block, count_each, upright
 from prepchecks.stats.base import BlockStatistic
 
 EXAMPLES = 3
-_FLOAT_MAX = float(np.finfo(np.float64).max)
 
 
 def _inward_integer(bound: float | Fraction, up: bool) -> int:
@@ -30,7 +28,6 @@ def _inward_float(bound: float | Fraction, dtype: np.dtype[Any], up: bool) -> fl
     return float(nearest)
 
 
-@cache
 def _limits(dtype: np.dtype[Any]) -> tuple[float, float]:
     if dtype.kind == "f":
         return float(np.finfo(dtype).min), float(np.finfo(dtype).max)
@@ -39,8 +36,6 @@ def _limits(dtype: np.dtype[Any]) -> tuple[float, float]:
 
 def round_inward(low: Any, high: Any, dtype: np.dtype[Any]) -> tuple[float, float]:
     """The widest finite range of `dtype` within the bounds; low is above high if there is none."""
-    if dtype == np.float64 and type(low) is type(high) is float:
-        return max(low, -_FLOAT_MAX), min(high, _FLOAT_MAX)
     least, most = _limits(dtype)
     if low > most or high < least:
         return 1, 0
@@ -51,7 +46,7 @@ def round_inward(low: Any, high: Any, dtype: np.dtype[Any]) -> tuple[float, floa
 
 
 def outside_mask(column: Column, low: float, high: float, values: Array | None = None) -> Mask:
-    """Which values lie outside. A gap never does; an infinity always does."""
+    """Which values lie outside. A missing one never does; an infinity always does."""
     values = column.numbers() if values is None else values
     low, high = round_inward(low, high, values.dtype)
     outside: Mask = values < low
@@ -84,7 +79,10 @@ def extremes(values: Array) -> tuple[float, float]:
 
 
 def _first_few(outside: Mask, values: Array) -> Iterator[tuple[tuple[int, float], ...]]:
-    """For each column, the rows and values of its first outliers, then of anything. Clears them."""
+    """The row and value of each column's first outliers, which it clears from `outside`.
+
+    A column with too few outliers gets filler at the end, for the caller to cut off.
+    """
     columns, found = np.arange(len(values)), []
     for _ in range(EXAMPLES):
         rows = outside.argmax(axis=1)

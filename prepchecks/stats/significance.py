@@ -51,14 +51,17 @@ def hypergeometric_tails(
 
 
 def class_p_values(gaps: Array, sizes: Array) -> Array:
-    """For each row of gap counts: each class against the rest, two-sided, Bonferroni-corrected."""
+    """A p-value for each column, from its counts of missing values in each class.
+
+    Each class is tested against the rest, two-sided, with Bonferroni's correction.
+    """
     tested = slice(1 if len(sizes) == 2 else None)  # with two classes both tests are the same
     smallest = _class_tails(gaps, sizes, tested).min(axis=1)
     return np.asarray(np.minimum(2 * len(sizes[tested]) * smallest, 1.0))
 
 
 def most_uneven_class(gaps: Array, sizes: Array) -> int:
-    """The place of the class that gives one column's gap counts their p-value."""
+    """The place of the class that gives one column its p-value."""
     expected = sizes * (gaps.sum() / sizes.sum())
     # In a large table several tails underflow to zero, and the standardised excess then decides.
     excess = np.abs(gaps - expected) / np.sqrt(sizes * (1 - sizes / sizes.sum()))

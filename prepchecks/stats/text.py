@@ -1,4 +1,4 @@
-"""Text that stands for a gap, and text that stands for a number."""
+"""Text that stands for a missing value, and text that stands for a number."""
 
 import math
 import re
@@ -22,7 +22,7 @@ _NUMBER = re.compile(r"-?(?=\.?\d)(0|[1-9]\d*)?(?:\.(\d*))?([eE][+-]?\d+)?", re.
 _FLOAT_DIGITS = 17
 
 
-def spelt(value: Any) -> str | None:
+def placeholder_text(value: Any) -> str | None:
     """A placeholder as normalised text, whether it was given as text or as a number."""
     number = None if isinstance(value, str) else _plain_number(value)
     return normalised(value) if number is None or number.is_nan() else str(value).casefold()
@@ -153,4 +153,4 @@ class FindPlaceholders(Statistic[Placeholders, Placeholders]):
 
 
 PLACEHOLDERS = ("", "?", "??", "???", "n/a", "#n/a", "n.a.", "<na>", "\\n", "(null)", "#null!")
-"""None is also a real word or code, as `none`, `null`, `NA`, `nan` and `-` can be."""
+"""The defaults. They leave out `none`, `null`, `NA`, `nan` and `-`, which can be real values."""

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import prepchecks as prep
-from prepchecks.stats.detectors import FIT_ROWS
+from prepchecks.stats.outlier_detectors import FIT_ROWS
 from tests.support.helpers import findings, fixed, on_engines, on_every_engine
 
 pytestmark = pytest.mark.filterwarnings("ignore::prepchecks.SkippedColumnWarning")

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 import prepchecks as prep
 from prepchecks.rules.relevance.rules import METHODS
-from prepchecks.stats.detectors import FIT_ROWS
+from prepchecks.stats.outlier_detectors import FIT_ROWS
 
 _BOUNDS = {
     "action": st.sampled_from(["cap", "cap", "drop_rows", "set_nan"]),

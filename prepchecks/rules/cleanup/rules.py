@@ -18,7 +18,13 @@ from prepchecks.rules.cleanup.evidence import (
     UnlabelledRows,
 )
 from prepchecks.rules.findings import Finding
-from prepchecks.stats.text import PLACEHOLDERS, TEXTUAL, FindPlaceholders, numbers_among, spelt
+from prepchecks.stats.text import (
+    PLACEHOLDERS,
+    TEXTUAL,
+    FindPlaceholders,
+    numbers_among,
+    placeholder_text,
+)
 
 
 @dataclass(frozen=True)
@@ -48,7 +54,7 @@ class NoPlaceholders(Rule):
     values: Any = PLACEHOLDERS
 
     def check_parameters(self) -> None:
-        texts = [spelt(value) for value in as_labels(self.values)]
+        texts = [placeholder_text(value) for value in as_labels(self.values)]
         if not texts or None in texts:
             self.refuse(f"values must be one or more texts or numbers, got {self.values!r}")
         self._set(values=tuple(dict.fromkeys(texts)))

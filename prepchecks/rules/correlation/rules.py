@@ -13,8 +13,8 @@ from prepchecks.rules.correlation.evidence import Correlated, Uncorrelated
 from prepchecks.rules.findings import Finding
 from prepchecks.rules.relevance.rules import score_columns
 from prepchecks.rules.targets import labelled
-from prepchecks.stats.pairs import MAX_COLUMNS, PairSearch
-from prepchecks.stats.selection import keep_in_order, keep_most
+from prepchecks.stats.pair_search import MAX_COLUMNS, PairSearch
+from prepchecks.stats.uncorrelated_columns import keep_in_order, keep_most
 
 _LEAST_OVERLAP = 3
 _PARTNERS_COMPARED = 8

@@ -18,13 +18,13 @@ from prepchecks.stats.classes import Classes
 from prepchecks.stats.relevance.copies import first_copies
 from prepchecks.stats.relevance.leakage import (
     LEAST_ROWS,
-    Cells,
     Mark,
     Prediction,
+    ValueGroups,
     choose_rows,
     count_marks,
-    counts_rows,
     find_marks,
+    is_running_number,
     predict_classes,
     predict_ranks,
     separation,
@@ -32,7 +32,7 @@ from prepchecks.stats.relevance.leakage import (
 from prepchecks.stats.relevance.variables import Variable
 from prepchecks.stats.significance import class_p_values
 
-_CHANCE = 1e-3
+_ALPHA = 1e-3
 _BLOCK_CELLS = 1 << 15
 _RUNNING_NUMBER = (
     "it is a running number that follows the target, so a leak cannot be told from the order in "
@@ -44,7 +44,7 @@ class _Clue(NamedTuple):
     """How well a column predicts the target, or only `marked_class`, and the p-value of that."""
 
     score: float
-    chance: float
+    p_value: float
     by: Literal["values", "gaps"] = "values"
     marked_class: str | None = None
 
@@ -112,7 +112,7 @@ class NoTargetLeakage(TargetRule):
             )
 
     def _leaks(self, found: _Clue) -> bool:
-        return round(found.score, 10) > self.limit and found.chance < _CHANCE
+        return round(found.score, 10) > self.limit and found.p_value < _ALPHA
 
     def _by_values(
         self, data: Labelled, labels: list[Label], features: list[Label], n_rows: int
@@ -133,11 +133,11 @@ class NoTargetLeakage(TargetRule):
         ranks = (counts.cumsum() - counts / 2)[places] - len(rows) / 2
 
         def predict(some: Sequence[Label]) -> list[_Clue]:
-            cells = Cells([columns[label].take(rows).stored() for label in some])
+            groups = ValueGroups([columns[label].take(rows).stored() for label in some])
             if not data.classes:
-                return [_Clue(*found) for found in predict_ranks(cells, ranks)]
-            clues = [_Clue(*found) for found in predict_classes(cells, y)]
-            for at, marks in enumerate(find_marks(cells, y, self.limit)):
+                return [_Clue(*found) for found in predict_ranks(groups, ranks)]
+            clues = [_Clue(*found) for found in predict_classes(groups, y)]
+            for at, marks in enumerate(find_marks(groups, y, self.limit)):
                 if marks and not self._leaks(clues[at]):
                     marks = [Mark(int(rows[row]), int(levels[level])) for row, level in marks]
                     clues[at] = self._by_marks(data, columns[some[at]], marks) or clues[at]
@@ -149,7 +149,7 @@ class NoTargetLeakage(TargetRule):
         clues = [clue for group in each(predict, groups, rows=size * len(rows)) for clue in group]
         found: dict[Label, _Clue | str] = dict.fromkeys(labels, UNCOUNTABLE)
         for label, clue in zip(usable, clues, strict=True):
-            in_turn = self._leaks(clue) and counts_rows(columns[label], n_rows, data.y)
+            in_turn = self._leaks(clue) and is_running_number(columns[label], n_rows, data.y)
             found[label] = _RUNNING_NUMBER if in_turn else clue
         return found
 
@@ -162,8 +162,8 @@ class NoTargetLeakage(TargetRule):
         for hits, (_, level) in zip(counts, marks, strict=True):
             lacks_it = hits[level] / sizes[level] < hits.sum() / sizes.sum()
             marked = sizes - hits if lacks_it else hits
-            score, chance = _one_class(hits, sizes, level)
-            clue = _Clue(score, chance * len(sizes), "values", show(data.names[level]))
+            score, p_value = _one_class(hits, sizes, level)
+            clue = _Clue(score, p_value * len(sizes), "values", show(data.names[level]))
             if self._leaks(clue) and marked[level] > self.limit * marked.sum():
                 return clue
         return None
@@ -179,8 +179,8 @@ class NoTargetLeakage(TargetRule):
         found = {}
         for at in (scores.max(axis=1) > self.limit).nonzero()[0]:
             level = int(scores[at].argmax())
-            score, chance = _one_class(gaps[at], sizes, level)
-            clue = _Clue(score, chance * len(sizes) / 2, "gaps", show(classes.labels[level]))
+            score, p_value = _one_class(gaps[at], sizes, level)
+            clue = _Clue(score, p_value * len(sizes) / 2, "gaps", show(classes.labels[level]))
             if self._leaks(clue):
                 found[labels[at]] = clue
         return found

@@ -16,8 +16,8 @@ from prepchecks.rules.base import Rule, Scope, Stage
 from prepchecks.rules.bounds.learned import unfit_for_bounds
 from prepchecks.rules.findings import Finding
 from prepchecks.rules.multivariate.evidence import FarRows
-from prepchecks.stats.detectors import FIT_ROWS, MAX_COLUMNS, Detector, Scaler
 from prepchecks.stats.digests import row_hashes
+from prepchecks.stats.outlier_detectors import FIT_ROWS, MAX_COLUMNS, Detector, Scaler
 
 _LEAST_ROWS = 20
 _EXAMPLES = 3
@@ -93,7 +93,7 @@ class NoMultivariateOutliers(Rule):
         labels = list(detector.scaler.labels)
         scores = scored[0].round(9)
         if self.contamination is None:
-            bar = detector.bar(scores, self.seed)
+            bar = detector.threshold(scores, self.seed)
             if 2 * np.count_nonzero(scores == np.median(scores)) > len(scores):
                 return self.skip(None, f"too many rows are alike for {self.method} to set a limit")
         else:

@@ -9,8 +9,13 @@ from prepchecks.profile import Profile
 from prepchecks.rules.base import UNCOUNTABLE, Rule, Scope, Stage, not_numeric
 from prepchecks.rules.findings import Finding
 from prepchecks.rules.redundancy.evidence import Duplicate, LinearCombination
-from prepchecks.stats.dependence import MAX_COLUMNS, TOLERANCE, complete_rows, linear_combinations
 from prepchecks.stats.digests import Digest
+from prepchecks.stats.linear_combinations import (
+    MAX_COLUMNS,
+    TOLERANCE,
+    complete_rows,
+    linear_combinations,
+)
 
 _FIRST_LOOK_ROWS = 128
 

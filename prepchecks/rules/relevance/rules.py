@@ -188,10 +188,10 @@ class MinRelevance(_Relevance):
         if self.limit is not None:
             limits = dict.fromkeys(scores, self.limit)
             return self._findings(scope, ranking, passing, limits, AgainstALimit)
-        reached = {label: score.bar for label, score in scores.items()}
+        reached = {label: score.threshold for label, score in scores.items()}
         return self._findings(scope, ranking, passing, reached, AgainstShuffledCopies)
 
     def _too_low(self, score: Score) -> bool:
         if self.limit is not None:
             return score.value < self.limit
-        return (score.value if score.binned is None else score.binned) <= score.bar
+        return (score.value if score.binned is None else score.binned) <= score.threshold

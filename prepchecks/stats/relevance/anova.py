@@ -1,4 +1,4 @@
-"""ANOVA and chi-square scores. Their bars are quantiles of the distribution under shuffling."""
+"""ANOVA and chi-square scores, with the thresholds that shuffled columns reach."""
 
 import math
 from collections.abc import Sequence
@@ -38,11 +38,11 @@ class _Explained(NamedTuple):
         low, high = sorted(self.ranks)
         if not low or (residual := self.n - high - 1) < 1:
             return _TOO_FEW
-        value, bar = (
+        value, threshold = (
             share / (1 - share) * residual / high if share < 1 - 1e-14 else math.inf
             for share in (self.trace / low, min(self.shuffled / low, 1 - 1e-12))
         )
-        return Score(value, bar)
+        return Score(value, threshold)
 
     def chi2_score(self) -> Score | str:
         if self.ranks[0] and not self.ranks[1]:
@@ -59,7 +59,7 @@ def _by_level(values: Array, totals: Array, groups: Variable) -> Array:
 
 
 def _shape(deviations: Deviations, valid: Mask) -> Array:
-    """The shape of each row of numbers. This uses up the deviations."""
+    """The shape of each row of numbers. This overwrites the deviations."""
     moments, centred, units = deviations
     centred -= upright([m.offset * unit for m, unit in zip(moments, units, strict=True)])
     centred *= upright([1 / (m.norm * unit or 1) for m, unit in zip(moments, units, strict=True)])
@@ -72,7 +72,7 @@ def _shape(deviations: Deviations, valid: Mask) -> Array:
 def _grouped(
     numbers: Array, groups: Variable, alpha: float | None, block: Block | None = None
 ) -> list[_Explained]:
-    """Each row of float64 numbers, in these groups."""
+    """How much these groups explain of each row of float64 numbers."""
     valid = np.isfinite(numbers)
     moments, centred, units = deviations = Deviations.of(numbers, valid, block)
     n, _, offsets, norms = np.array(moments).T
@@ -82,30 +82,36 @@ def _grouped(
     sums /= (norms * units)[:, None]
     shares = (sums * sums / np.maximum(sizes, 1)).sum(axis=1).tolist()
     filled = np.count_nonzero(np.broadcast_to(sizes, sums.shape), axis=1).tolist()
-    bars = np.zeros(len(n))
+    thresholds = np.zeros(len(n))
     if alpha:
-        bars = shuffled_trace(_shape(deviations, valid), shape_of_groups(sizes), alpha)
+        thresholds = shuffled_trace(_shape(deviations, valid), shape_of_groups(sizes), alpha)
     return [
-        _Explained(min(share, 1.0), bar, m.n, (1, count - 1), m.norm * (m.norm / (m.mean or 1)))
+        _Explained(
+            min(share, 1.0), threshold, m.n, (1, count - 1), m.norm * (m.norm / (m.mean or 1))
+        )
         if m.norm
         else _Explained()
-        for m, share, bar, count in zip(moments, shares, bars.tolist(), filled, strict=True)
+        for m, share, threshold, count in zip(
+            moments, shares, thresholds.tolist(), filled, strict=True
+        )
     ]
 
 
 def _regressed(numbers: Array, y: Variable, alpha: float | None) -> list[_Explained]:
-    """Each row of float64 numbers, against a numeric target."""
+    """How much each row of float64 numbers explains of a numeric target."""
     targets = np.broadcast_to(y.values, numbers.shape)
-    bars = np.zeros(len(numbers))
+    thresholds = np.zeros(len(numbers))
     if alpha:
         valid = np.isfinite(numbers)
-        rows = slice(1 if valid.all() else None)  # without gaps, all meet the same target
+        rows = slice(1 if valid.all() else None)  # complete columns share the target's shape
         sides = (numbers, valid), (targets[rows], valid[rows])
         ours, theirs = (_shape(Deviations.of(values, mask), mask) for values, mask in sides)
-        bars = shuffled_trace(ours, theirs, alpha)
+        thresholds = shuffled_trace(ours, theirs, alpha)
     return [
-        _Explained(pair.r**2, bar, pair.x.n, (int(pair.x.norm > 0), int(pair.y.norm > 0)))
-        for pair, bar in zip(PairMoments.of_rows(numbers, targets), bars.tolist(), strict=True)
+        _Explained(pair.r**2, threshold, pair.x.n, (int(pair.x.norm > 0), int(pair.y.norm > 0)))
+        for pair, threshold in zip(
+            PairMoments.of_rows(numbers, targets), thresholds.tolist(), strict=True
+        )
     ]
 
 
@@ -119,8 +125,8 @@ def _of_levels(x: Variable, y: Variable, alpha: float | None) -> _Explained:
     expected = np.outer(x.sizes, y.sizes) / n
     trace = float((np.square(cross_table(x, y) - expected) / expected).sum()) / n
     shapes = shape_of_groups(x.sizes), shape_of_groups(y.sizes)
-    bar = shuffled_trace(*shapes, alpha).item() if alpha else 0.0
-    return _Explained(trace, bar, n, (x.levels - 1, y.levels - 1), n)
+    threshold = shuffled_trace(*shapes, alpha).item() if alpha else 0.0
+    return _Explained(trace, threshold, n, (x.levels - 1, y.levels - 1), n)
 
 
 def anova(columns: Sequence[Column], y: Variable, alpha: float | None) -> Sequence[Score | str]:

@@ -18,7 +18,7 @@ def _telling(column: Column, codes: Array) -> Array:
     # A value that fills much of the column is a default, which rows share by nature.
     unusual = np.bincount(codes + 1)[codes + 1] <= _USUAL_SHARE * len(codes)
     if not column.kind.numeric:
-        return ((codes >= 0) & unusual).astype(int)
+        return np.asarray((codes >= 0) & unusual, dtype=int)
     values = np.nan_to_num(column.floats())
     return np.asarray(((values != 0).astype(int) + (values % 1 > 0)) * unusual)
 

@@ -22,7 +22,7 @@ _FAR = 2**60
 
 
 def _counted(x: Variable, y: Variable, alpha: float) -> Score:
-    """From the table of counts, with the bar of a G-test under Williams' correction."""
+    """From the table of counts, with the threshold of a G-test under Williams' correction."""
     n, freedom = len(x.values), (x.levels - 1) * (y.levels - 1)
     if not freedom:
         return Score(0.0)
@@ -75,9 +75,9 @@ class _Estimator:
         rows = groups.sizes[groups.values] > 1
         if np.count_nonzero(groups.sizes > 1) < 2:
             return 0.0
-        values, groups = _spread(numbers.where(rows).values), groups.where(rows)
+        values, groups = _standardised(numbers.where(rows).values), groups.where(rows)
         points = self._grid(values, _FAR / 4 / (np.abs(values).max() or 1), 0)
-        order = np.argsort(groups.values.astype(np.min_scalar_type(groups.levels)), kind="stable")
+        order = np.argsort(groups.values, kind="stable")
         members = [np.sort(part) for part in np.split(points[order], groups.sizes.cumsum()[:-1])]
         radius = np.concatenate([_neighbour_distance(part) for part in members])
         used = np.minimum(groups.sizes - 1, _NEIGHBOURS)
@@ -88,10 +88,10 @@ class _Estimator:
     def _continuous(self, x: Array, y: Array) -> float:
         if len(x) <= _NEIGHBOURS:
             return 0.0
-        x, y = _spread(x), _spread(y)
+        x, y = _standardised(x), _standardised(y)
         unit = 2**50 / (max(np.abs(x).max(), np.abs(y).max()) or 1)  # exact as floats too
         grid = np.column_stack([self._grid(x, unit, 0), self._grid(y, unit, 1)])
-        tree = scipy.spatial.KDTree(grid, balanced_tree=False, compact_nodes=False)
+        tree = scipy.spatial.KDTree(grid)
         grid = grid[tree.indices]  # queries in the tree's own order stay in cache
         distances, _ = tree.query(grid, [_NEIGHBOURS + 1], p=np.inf)
         radius = np.ravel(distances).astype(np.int64)
@@ -99,7 +99,7 @@ class _Estimator:
         return float(self._digammas[len(x)] + self._digammas[_NEIGHBOURS] - crowding)
 
 
-def _spread(values: Array) -> Array:
+def _standardised(values: Array) -> Array:
     """Centred, in standard deviations."""
     values = values / (np.abs(values).max() or 1)
     values -= values.mean()
@@ -117,7 +117,7 @@ def _neighbour_distance(ordered: Array) -> Array:
 
 
 def _terms(x: Variable, y: Variable) -> list[tuple[float, Variable, Variable]]:
-    """Weighted pairs whose information adds up: whether there is a gap, then the values."""
+    """Weighted pairs whose information adds up: whether a value is missing, then the values."""
     if x.levels:
         return [(1.0, x, y)]
     present = np.isfinite(x.values)
@@ -128,7 +128,7 @@ def _terms(x: Variable, y: Variable) -> list[tuple[float, Variable, Variable]]:
 
 
 def _in_bins(variable: Variable, bins: int) -> Variable:
-    """Numbers as bins of equal counts, with one more for the gaps."""
+    """Numbers as bins of equal counts, with one more for missing values."""
     if variable.levels:
         return variable
     present = np.isfinite(variable.values)
@@ -145,17 +145,17 @@ def _in_bins(variable: Variable, bins: int) -> Variable:
 
 
 def mutual_information(
-    features: Sequence[Variable], y: Variable, seed: int, bars: bool
+    features: Sequence[Variable], y: Variable, seed: int, thresholds: bool
 ) -> list[Score]:
-    """Each feature's information on the target. Its gaps count too.
+    """Each feature's information on the target. Its missing values count too.
 
-    The neighbour estimate is too noisy to tell a weak signal from none, so with `bars` that is
-    tested on counts: in a few bins, which see a trend best, and in more, which see any shape.
+    The neighbour estimate is too noisy to tell a weak signal from none, so the thresholds
+    are for counts in bins. A few bins show a trend best, and more bins show any shape.
     """
     n_rows = len(y.values)
     estimator, alpha = _Estimator(n_rows, seed), FALSE_KEEP / len(features) / 2
     fine = int(np.clip(np.sqrt(n_rows / 10), 4, 24))
-    targets = {bins: _in_bins(y, min(bins, 8)) for bins in (3, fine)} if bars else {}
+    targets = {bins: _in_bins(y, min(bins, 8)) for bins in (3, fine)} if thresholds else {}
 
     def score(x: Variable) -> Score:
         value = 0.0
@@ -164,10 +164,10 @@ def mutual_information(
                 value += weight * _counted(a, b, alpha).value
             elif a.levels != 1:
                 value += weight * estimator.neighbours(a, b)
-        if not bars:
+        if not thresholds:
             return Score(max(value, 0.0))
         tests = [_counted(_in_bins(x, bins), target, alpha) for bins, target in targets.items()]
-        best = max(tests, key=lambda test: test.value / (test.bar or 1))
-        return Score(max(value, 0.0), best.bar, best.value)
+        best = max(tests, key=lambda test: test.value / (test.threshold or 1))
+        return Score(max(value, 0.0), best.threshold, best.value)
 
     return each(score, features, rows=n_rows)

@@ -25,7 +25,7 @@ class Prediction(NamedTuple):
     """Balanced accuracy or R² of ranks, and roughly how likely noise is to do as well."""
 
     score: float
-    chance: float = 0.0
+    p_value: float = 0.0
 
 
 class Mark(NamedTuple):
@@ -47,12 +47,12 @@ def choose_rows(y: Variable, seed: int) -> Array:
     return np.sort(np.concatenate(chosen))
 
 
-def counts_rows(column: Column, n_rows: int, y: Variable) -> bool:
+def is_running_number(column: Column, n_rows: int, y: Variable) -> bool:
     """Whether a column is a running number, in a table of `n_rows`.
 
     Its values are whole and never repeat, and most follow in even steps or fill their range.
     Where rows were collected class by class such an id predicts, also once they are shuffled.
-    A numeric target in other units is none, and neither are its ranks in an unsorted table.
+    It does not count if it is the target in other units, or its ranks in an unsorted table.
     """
     if column.kind not in (Kind.INTEGER, Kind.FLOAT, Kind.DECIMAL):
         return False
@@ -79,7 +79,7 @@ def _monotonic(values: Array) -> bool:
 
 
 def _sortable(column: Column) -> Array:
-    """A number for each row; infinity for a gap."""
+    """A number for each row; infinity where it is missing."""
     if _has_order(column):
         return np.asarray(np.fmin(Variable.of(column).values.clip(-1e300, 1e300), np.inf))
     codes = column.codes()[0]
@@ -90,15 +90,17 @@ def _has_order(column: Column) -> bool:
     return column.kind.numeric or column.kind is Kind.TIME
 
 
-class Cells:
-    """The cells of several columns, numbered through. A cell is one value, or a column's gaps.
+class ValueGroups:
+    """The rows of several columns, grouped by value. A column's missing values form one group.
+
+    The groups are numbered from the first column's lowest value to the last column's highest.
 
     Attributes:
         rows: For each column, its rows by ascending value.
-        of_row: The cell of each of those.
-        sizes: The rows in each cell.
-        column: The column of each cell.
-        near: Whether a cell has neighbours. If so, `below` and `above` are those.
+        of_row: The group of each of those.
+        sizes: The rows in each group.
+        column: The column of each group.
+        near: Whether a group has neighbours. If so, `below` and `above` are those.
     """
 
     def __init__(self, columns: Sequence[Column]) -> None:
@@ -117,55 +119,55 @@ class Cells:
         ends = counts.cumsum()[ordered]
         self.below[ends - counts[ordered]] += 2
         self.above[ends - 1] -= 2
-        self.above[ends[np.isinf(self.values[ends - 1])] - 2] -= 2  # gaps are nobody's neighbour
+        self.above[ends[np.isinf(self.values[ends - 1])] - 2] -= 2  # missing is no neighbour
 
     def nearest(self) -> Array:
-        """The nearer of each cell's neighbours."""
+        """The nearer of each group's neighbours."""
         down, up = (np.abs(self.values - self.values[side]) for side in (self.below, self.above))
         return np.asarray(self.above + (down <= up) * (self.below - self.above))
 
 
-def predict_classes(cells: Cells, y: Variable) -> list[Prediction]:
+def predict_classes(groups: ValueGroups, y: Variable) -> list[Prediction]:
     """Balanced accuracy: every class weighs the same, however rare."""
-    size = len(cells.rows)
-    labels = y.values.take(cells.rows).ravel()
-    single = cells.sizes == 1
-    winner = labels[cells.sizes.cumsum() - 1]
-    shared = np.flatnonzero(~single[cells.of_row])
-    pairs, counts = np.unique(cells.of_row[shared] * y.levels + labels[shared], return_counts=True)
-    cell, label = np.divmod(pairs, y.levels)
-    guessed = single & cells.near
+    size = len(groups.rows)
+    labels = y.values.take(groups.rows).ravel()
+    single = groups.sizes == 1
+    winner = labels[groups.sizes.cumsum() - 1]
+    shared = np.flatnonzero(~single[groups.of_row])
+    pairs, counts = np.unique(groups.of_row[shared] * y.levels + labels[shared], return_counts=True)
+    group, label = np.divmod(pairs, y.levels)
+    guessed = single & groups.near
     hits = np.zeros(size * y.levels)
     if len(pairs):
-        opens = np.diff(cell, prepend=-1) > 0
-        starts, group = np.flatnonzero(opens), opens.cumsum() - 1
+        opens = np.diff(group, prepend=-1) > 0
+        starts, run = np.flatnonzero(opens), opens.cumsum() - 1
         weights = counts / y.sizes[label]
-        best = np.maximum.reduceat(weights, starts)[group]
+        best = np.maximum.reduceat(weights, starts)[run]
         leads = weights == best
-        alone = leads & (np.add.reduceat(leads, starts)[group] == 1)
-        rival = np.where(alone, np.maximum.reduceat(weights * ~leads, starts)[group], best)
+        alone = leads & (np.add.reduceat(leads, starts)[run] == 1)
+        rival = np.where(alone, np.maximum.reduceat(weights * ~leads, starts)[run], best)
         right = (counts - 1) / (y.sizes[label] - 1) > rival
-        hits += np.bincount(cells.column[cell] * y.levels + label, counts * right, len(hits))
-        winner[cell[starts]] = np.maximum.reduceat(np.where(alone, label, -1), starts)
-    guessed &= winner[cells.nearest()] == winner
-    hits += np.bincount(cells.column * y.levels + winner * guessed, guessed, len(hits))
+        hits += np.bincount(groups.column[group] * y.levels + label, counts * right, len(hits))
+        winner[group[starts]] = np.maximum.reduceat(np.where(alone, label, -1), starts)
+    guessed &= winner[groups.nearest()] == winner
+    hits += np.bincount(groups.column * y.levels + winner * guessed, guessed, len(hits))
     recall = hits.reshape(size, y.levels) / y.sizes
     # Noise passes if the few rows outside the largest class happen to fall next to each other.
     n, largest = len(y.values), int(y.sizes.argmax())
-    has_single = np.bincount(cells.column, single) > 0
+    has_single = np.bincount(groups.column, single) > 0
     room = np.minimum(1 - recall[:, largest] + (1 + has_single) / n, 1.0)
-    chance = room ** (n - y.sizes[largest] - has_single)
-    return list(map(Prediction, recall.mean(axis=1).tolist(), chance.tolist(), strict=True))
+    p_value = room ** (n - y.sizes[largest] - has_single)
+    return list(map(Prediction, recall.mean(axis=1).tolist(), p_value.tolist(), strict=True))
 
 
-def predict_ranks(cells: Cells, ranks: Array) -> list[Prediction]:
+def predict_ranks(groups: ValueGroups, ranks: Array) -> list[Prediction]:
     """R² of a numeric target's ranks, which are given about their mean."""
-    actual = ranks.take(cells.rows).ravel()
-    sums = np.bincount(cells.of_row, actual)
-    means, others = sums / cells.sizes, cells.sizes[cells.of_row] - 1
-    between = (means[cells.below] + means[cells.above]) / 2 * cells.near
-    guesses = np.where(others, (sums[cells.of_row] - actual) / others, between[cells.of_row])
-    errors = np.square(actual - guesses).reshape(cells.rows.shape).sum(axis=1)
+    actual = ranks.take(groups.rows).ravel()
+    sums = np.bincount(groups.of_row, actual)
+    means, others = sums / groups.sizes, groups.sizes[groups.of_row] - 1
+    between = (means[groups.below] + means[groups.above]) / 2 * groups.near
+    guesses = np.where(others, (sums[groups.of_row] - actual) / others, between[groups.of_row])
+    errors = np.square(actual - guesses).reshape(groups.rows.shape).sum(axis=1)
     return [Prediction(max(0.0, 1 - share)) for share in (errors / np.square(ranks).sum()).tolist()]
 
 
@@ -178,35 +180,35 @@ def separation(hits: Array, sizes: Array) -> Array:
     return np.asarray((1 + np.abs(hits / sizes.clip(1) - other_hits / others.clip(1))) / 2)
 
 
-def find_marks(cells: Cells, y: Variable, limit: float) -> list[list[Mark]]:
+def find_marks(groups: ValueGroups, y: Variable, limit: float) -> list[list[Mark]]:
     """For each column, the values that one class alone has or alone lacks.
 
     A threshold is no such mark: honest measurements often set one class apart from the rest. Nor
     is a number other than 0 that one class has, such as the tax rate of one district among many.
     """
-    marks: list[list[Mark]] = [[] for _ in cells.rows]
-    gaps = np.isinf(cells.values)
-    common = (cells.sizes >= LEAST_ROWS) & ~gaps
+    marks: list[list[Mark]] = [[] for _ in groups.rows]
+    gaps = np.isinf(groups.values)
+    common = (groups.sizes >= LEAST_ROWS) & ~gaps
     if y.levels < 3 or not common.any():
         return marks
     counted = np.flatnonzero(common | gaps)
     places = np.full(len(gaps), len(counted))
     places[counted] = np.arange(len(counted))
-    pairs = places[cells.of_row] * y.levels + y.values.take(cells.rows).ravel()
+    pairs = places[groups.of_row] * y.levels + y.values.take(groups.rows).ravel()
     table = np.bincount(pairs, minlength=(len(counted) + 1) * y.levels).reshape(-1, y.levels)
     filled = np.tile(y.sizes, (len(marks), 1))
-    filled[cells.column[gaps]] -= table[places[gaps]]
-    owners, last = cells.column[common], cells.sizes.cumsum()[common] - 1
+    filled[groups.column[gaps]] -= table[places[gaps]]
+    owners, last = groups.column[common], groups.sizes.cumsum()[common] - 1
     sizes = filled[owners]
     others, all_others = sizes.sum(axis=1, keepdims=True) - sizes, len(y.values) - y.sizes
     enough = (np.minimum(sizes, others) >= LEAST_ROWS) & (2 * sizes >= y.sizes)
     enough &= 2 * others >= all_others
     hits = table[places[common]]
     lacks_it = hits * sizes.sum(axis=1, keepdims=True) < sizes * hits.sum(axis=1, keepdims=True)
-    is_label = (cells.values[common] == 0) | ~cells.near[common]
+    is_label = (groups.values[common] == 0) | ~groups.near[common]
     telling = enough & (lacks_it | is_label[:, None]) & (separation(hits, sizes) > limit)
     for at, level in np.argwhere(telling):
-        marks[owners[at]].append(Mark(int(cells.rows.flat[last[at]]), int(level)))
+        marks[owners[at]].append(Mark(int(groups.rows.flat[last[at]]), int(level)))
     return marks
 
 

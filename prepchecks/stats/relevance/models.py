@@ -11,16 +11,16 @@ from prepchecks.parallel import each, thread_count
 from prepchecks.stats.moments import Deviations
 from prepchecks.stats.random_numbers import generator
 from prepchecks.stats.relevance.shuffling import shape_of_numbers, shuffled_trace
-from prepchecks.stats.relevance.variables import FALSE_KEEP, Score, Variable, shuffled_bar
+from prepchecks.stats.relevance.variables import FALSE_KEEP, Score, Variable, shuffled_threshold
 
 _MOST_LEVELS = 20
-_LEAST_SHADOWS = 40
+_LEAST_SHUFFLED = 40
 _PIECE_CELLS = 1 << 16
 TREES = 100
 
 
 def _standardised(values: Array) -> Array | None:
-    """With gaps at the mean; `None` for a constant."""
+    """Missing values become the mean. A constant gives `None`."""
     valid = np.isfinite(values)
     (moments,), (centred,), (unit,) = Deviations.of(values[None], valid[None])
     if not moments.norm:
@@ -31,7 +31,7 @@ def _standardised(values: Array) -> Array | None:
 
 
 def _encoded(x: Variable) -> list[Array]:
-    """Numbers with a flag for their gaps, or a flag for each of the commonest levels."""
+    """Numbers with a flag for missing values, or a flag for each of the commonest levels."""
     if x.levels:
         levels = np.argsort(-x.sizes, kind="stable")[: 1 if x.levels == 2 else _MOST_LEVELS]
         columns = [(x.values == level).astype(float) for level in levels]
@@ -69,7 +69,7 @@ def _lasso(design: Array, targets: Array) -> Array:
     return np.asarray(model.fit(design, targets.T).coef_.reshape(-1, design.shape[1]))
 
 
-def _chance_weights(columns: Array, residuals: Array, penalty: float) -> Array:
+def _shuffled_weights(columns: Array, residuals: Array, penalty: float) -> Array:
     """The weight that each standardised column reaches when shuffled.
 
     It is its covariance with what the model leaves unexplained, less the penalty. A few shuffled
@@ -86,19 +86,22 @@ def _chance_weights(columns: Array, residuals: Array, penalty: float) -> Array:
 
 
 def model_scores(
-    method: str, features: Sequence[Variable], y: Variable, seed: int, bars: bool
+    method: str, features: Sequence[Variable], y: Variable, seed: int, thresholds: bool
 ) -> list[Score]:
-    """Each feature's importance, or the length of its weights. For `bars`, shuffled copies join."""
+    """Each feature's importance, or the length of its weights.
+
+    If `thresholds` are wanted, they come from shuffled copies of the features that join the fit.
+    """
     n_rows = len(y.values)
     groups = each(_encoded, features, rows=n_rows)
     usable = [group for group in groups if group]
     if not usable:
         return [Score(0.0)] * len(features)
     rng = generator(seed)
-    shadows = max(_LEAST_SHADOWS, len(usable) // 4) if bars else 0
-    for at in range(shadows):
+    n_shuffled = max(_LEAST_SHUFFLED, len(usable) // 4) if thresholds else 0
+    for at in range(n_shuffled):
         order = rng.permutation(n_rows)
-        groups.append([column[order] for column in usable[at * len(usable) // shadows]])
+        groups.append([column[order] for column in usable[at * len(usable) // n_shuffled]])
     owners = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
     design = np.array([column for group in groups for column in group]).T
     floors = np.zeros(len(features))
@@ -109,12 +112,12 @@ def model_scores(
         weights = _lasso(design, targets)
         squares = np.square(weights, dtype=float).sum(axis=0)
         scores = np.sqrt(np.bincount(owners, squares, len(groups)))
-        if bars:
+        if thresholds:
             real = slice(sum(map(len, usable)))
             residuals = targets - weights @ design.T
-            reached = _chance_weights(design.T[real], residuals, lasso_penalty(*design.shape))
+            reached = _shuffled_weights(design.T[real], residuals, lasso_penalty(*design.shape))
             np.maximum.at(floors, owners[real], reached)
-    bar = shuffled_bar(scores[len(features) :], len(features)) if bars else 0.0
+    threshold = shuffled_threshold(scores[len(features) :], len(features)) if thresholds else 0.0
     return list(
-        map(Score, scores[: len(features)].tolist(), floors.clip(bar).tolist(), strict=True)
+        map(Score, scores[: len(features)].tolist(), floors.clip(threshold).tolist(), strict=True)
     )

@@ -14,7 +14,10 @@ _RARE_ROWS = 5
 
 @dataclass(frozen=True)
 class Variable:
-    """Floats with NaN for gaps or, if it has `levels`, codes from 0 with a gap as one of them."""
+    """Floats with NaN where missing or, if it has `levels`, category codes from 0.
+
+    Among categories, the missing values are a level of their own.
+    """
 
     values: Array
     levels: int = 0
@@ -69,19 +72,19 @@ class Score(NamedTuple):
     """A column's score, and if asked for, what shuffled copies of the columns reach.
 
     Attributes:
-        binned: What is held against the bar, where that is not the score itself.
+        binned: The value to compare with the threshold, where that is not the score itself.
     """
 
     value: float
-    bar: float = 0.0
+    threshold: float = 0.0
     binned: float | None = None
 
 
 FALSE_KEEP = 0.05
-"""The chance that any column of pure noise beats the bar."""
+"""The chance that any column of pure noise beats the threshold."""
 
 
-def shuffled_bar(shuffled: Array, n_columns: int) -> float:
+def shuffled_threshold(shuffled: Array, n_columns: int) -> float:
     """What the best of `n_columns / FALSE_KEEP` shuffled copies would score, from fewer of them.
 
     The top scores' mean excess extends the tail exponentially.

@@ -30,8 +30,9 @@ _BLOCK_CELLS = 1 << 22
 _FILL_ROUNDS, _FILL_GROUP = 4, 16
 _FURTHEST = 1e6
 _NOISE_DRAWS = 4093
-_TWIN_ROWS, _TWIN_SHARE = 3000, 0.999
-# The limit lies beyond the scores' upper quartile by this many times its distance from the median.
+_SIMULATED_ROWS, _SIMULATED_SHARE = 3000, 0.999
+# How far the threshold may lie above the scores' upper quartile, as a multiple of the distance
+# from their median to that quartile.
 _LEAST_REACH, _MOST_FOREST_REACH = 3.2, 22
 _MOST_LOF = 6
 _SCORED_ON_ONE_CORE = ("isolation_forest", "one_class_svm")  # whatever their `n_jobs`
@@ -45,9 +46,9 @@ def _noise() -> Array:
 
 @dataclass(frozen=True)
 class Scaler:
-    """Standardises the columns, and fills each gap with a typical value given the rest of its row.
+    """Standardises the columns, and draws each missing value given the rest of its row.
 
-    A median in the gap would make the row odd wherever columns are correlated.
+    Filling in the median would make the row odd wherever columns are correlated.
     """
 
     labels: Sequence[Label]
@@ -57,7 +58,7 @@ class Scaler:
     mixing: Array | None = None
 
     @classmethod
-    def fit(cls, part: Part, moments: Sequence[Moments], gappy: bool) -> Scaler:
+    def fit(cls, part: Part, moments: Sequence[Moments], has_missing: bool) -> Scaler:
         """Scale by the median and the quartiles, which the outliers do not move."""
         centres, scales = [], []
         for column, found in zip(part.columns.values(), moments, strict=True):
@@ -75,14 +76,14 @@ class Scaler:
         squares = np.square(rows).T @ present
         values, vectors = np.linalg.eigh(rows.T @ rows / np.sqrt(squares * squares.T + 1e-12))
         least = max(0.02, -2 * values[0], len(values) / len(rows))  # pairwise estimates are noisy
-        precision = (vectors / np.maximum(values, least)) @ vectors.T if gappy else None
+        precision = (vectors / np.maximum(values, least)) @ vectors.T if has_missing else None
         mixing = np.sqrt(np.maximum(values, 0))[:, None] * vectors.T
         return replace(scaler, precision=precision, mixing=mixing)
 
-    def gaussian_twin(self, seed: int) -> Array:
+    def simulated_rows(self, seed: int) -> Array:
         """Clean Gaussian rows with the data's spread and correlations."""
         assert self.mixing is not None
-        draws = generator(seed).normal(size=(_TWIN_ROWS, len(self.labels)))
+        draws = generator(seed).normal(size=(_SIMULATED_ROWS, len(self.labels)))
         return np.asarray(draws @ self.mixing)
 
     def rows(self, part: Part) -> Array:
@@ -101,10 +102,10 @@ class Scaler:
         gaps, noise = np.isnan(values), _noise()
         known = np.where(gaps, 0, values).clip(-4, 4).astype(np.float32)
         weights = (precision / precision.diagonal()[:, None]).astype(np.float32)
-        gappy = np.flatnonzero(gaps.any(axis=1))
+        incomplete = np.flatnonzero(gaps.any(axis=1))
         for turn in range(_FILL_ROUNDS):
             # Column by column, as each draw feeds the next; one product serves a group of them.
-            for group in np.split(gappy, range(_FILL_GROUP, len(gappy), _FILL_GROUP)):
+            for group in np.split(incomplete, range(_FILL_GROUP, len(incomplete), _FILL_GROUP)):
                 residuals = weights[group] @ known
                 moves = np.zeros_like(residuals)
                 for place, at in enumerate(group):
@@ -118,7 +119,11 @@ class Scaler:
 
 
 def _inputs(method: str, rows: Array, *, to_fit: bool = False) -> Array:
-    """The forest and the SVM overlook one far value among many, so they get each row's furthest."""
+    """The model's input.
+
+    The forest and the SVM overlook a row that is far in only one of many columns. So they also
+    get each row's largest absolute value, with the weight of a quarter of the columns.
+    """
     if method not in ("isolation_forest", "one_class_svm"):
         return rows
     furthest = np.abs(rows).max(axis=1, keepdims=True)
@@ -133,7 +138,7 @@ def _inputs(method: str, rows: Array, *, to_fit: bool = False) -> Array:
 
 def _model(method: str, n_rows: int, n_columns: int, seed: int) -> Any:
     def sklearn(module: str) -> Any:
-        return require(f"sklearn.{module}", extra="sklearn", feature="no_multivariate_outliers")
+        return require(f"sklearn.{module}", extra="sklearn", feature=f"the {method} method")
 
     if method == "isolation_forest":
         forest = sklearn("ensemble").IsolationForest
@@ -160,7 +165,7 @@ class Detector:
         """Fit on the scaler's rows. Raises `ValueError` where the method cannot."""
         model = _model(method, len(rows), rows.shape[1], seed)
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # on singular and tied data, which the bar copes with
+            warnings.simplefilter("ignore")  # it warns of singular and tied data, which do no harm
             model.fit(_inputs(method, rows, to_fit=True))
         return cls(method, scaler, model)
 
@@ -169,7 +174,7 @@ class Detector:
 
         Args:
             part: The rows to score.
-            rows: What the scaler makes of them, if that is at hand.
+            rows: The same rows from `Scaler.rows`, if the caller already has them.
         """
         size = max(1, _BLOCK_CELLS // len(self.scaler.labels))
         blocks = (
@@ -186,7 +191,7 @@ class Detector:
         scores = np.concatenate(each(self.model.score_samples, pieces, rows=rows.size))
         return np.asarray(_LIGHT_TAIL[self.method](scores))
 
-    def bar(self, scores: Array, seed: int) -> float:
+    def threshold(self, scores: Array, seed: int) -> float:
         """The score that clean Gaussian rows stay under, held to a range set by the real scores.
 
         That range matters for data of another shape: between clusters, Gaussian rows look odd.
@@ -197,8 +202,8 @@ class Detector:
             "isolation_forest": high + _MOST_FOREST_REACH * (high - median),
             "lof": max(least, np.log(_MOST_LOF)),
         }.get(self.method, np.inf)
-        twin = np.quantile(self._score(self.scaler.gaussian_twin(seed)), _TWIN_SHARE)
-        return float(np.clip(twin, least, most))
+        simulated = np.quantile(self._score(self.scaler.simulated_rows(seed)), _SIMULATED_SHARE)
+        return float(np.clip(simulated, least, most))
 
 
 _LIGHT_TAIL: dict[str, Callable[[Array], Array]] = {

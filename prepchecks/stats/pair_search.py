@@ -40,7 +40,7 @@ class PairSearch(ABC):
         labels: The columns; pairs refer to them by position.
         limit: The highest |r| that passes.
         overlap: The fewest shared rows on which a pair is judged.
-        focus: Only pairs with one of the first `focus` columns are wanted.
+        focus: Only the pairs that include one of the first `focus` columns are judged.
     """
 
     def __init__(self, labels: Sequence[Label], limit: float, overlap: int, focus: int) -> None:
@@ -71,12 +71,13 @@ class PairSearch(ABC):
         return np.asarray(np.count_nonzero(self._among(places) >= _LEFT_OUT, axis=1))
 
     def correlations(self, pairs: Sequence[Pair]) -> list[float]:
-        """The exact r of these pairs, rounded past the digits that summation order can touch."""
+        """The exact r of these pairs, rounded so that the order of summing has no effect."""
         keys = [(min(pair), max(pair)) for pair in pairs]
         self._compute([key for key in dict.fromkeys(keys) if key not in self._known])
         return [round(max(-1.0, min(self._known[key], 1.0)), 12) for key in keys]
 
     def _among(self, places: Array) -> Array:
+        # With the most columns the matrix takes 900 MB, so these two methods avoid copying it.
         if np.array_equal(places, np.arange(len(self._state))):
             return self._state
         return self._state.take(places, axis=0).take(places, axis=1)
@@ -128,15 +129,9 @@ class PairSearch(ABC):
             each(judge, strips, rows=state.size // len(strips))
             if left is right:  # rounding may settle a pair from one side only
                 state = np.maximum(state, state.T)
-            self._store(left, right, state)
-            if left is not right:
-                self._store(right, left, state.T)
-
-    def _store(self, left: Array, right: Array, state: Array) -> None:
-        if len(left) == len(right) == len(self._state):
-            self._state[:] = state
-        else:
             self._state[np.ix_(left, right)] = state
+            if left is not right:
+                self._state[np.ix_(right, left)] = state.T
 
     def _judge_strip(
         self,

@@ -23,7 +23,7 @@ _BLOCK_CELLS = 1 << 22
 
 
 class Dependence(NamedTuple):
-    """The earlier columns that make up a column, and the share of its length that they miss."""
+    """The earlier columns that make up a column, and the unexplained share of its length."""
 
     partners: list[Label]
     residual: float
@@ -71,7 +71,7 @@ def linear_combinations(
     """The dependent columns, given at least as many complete rows as columns."""
     units = {label: _length(found) for label, found in moments.items()}
     labels = list(units)
-    # What stands clear of the others on some rows does so on all, which spares the long product.
+    # Columns that are independent on some rows are independent on all, so a sample goes first.
     for share in (min(1.0, (3 * len(labels) + 200) / n_complete), 1.0):
         r = table.reduce(partial(_factor, units, share), lambda a, b: _triangle(np.vstack([a, b])))
         if len(r) == len(labels) and np.abs(r.diagonal()).min() > 2 * TOLERANCE:
@@ -79,7 +79,7 @@ def linear_combinations(
         if share > 0.5:
             break
     found = _dependent(r)
-    # A flag that is 0 in the few complete rows is not thereby redundant.
+    # A rare flag can be 0 in all the complete rows, so each combination is tried on the others too.
     if n_complete < table.n_rows and found:
         terms = [
             [(labels[at], weight / units[labels[at]]) for at, weight in w]

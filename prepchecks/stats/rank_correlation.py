@@ -15,14 +15,14 @@ from prepchecks.engines.base import Array, Column, Part
 from prepchecks.engines.float_tables import table_of
 from prepchecks.parallel import each
 from prepchecks.stats.moments import dots
+from prepchecks.stats.pair_search import Pair, PairSearch, Verdicts
 from prepchecks.stats.pair_sums import Scaled, Spread, Sums
-from prepchecks.stats.pairs import Pair, PairSearch, Verdicts
 
 _BINS = 48
 
 
 class _Ranked(NamedTuple):
-    """Each row's place among the distinct finite values, from 1; 0 for a gap or an infinity."""
+    """Each row's place among the distinct finite values, from 1; 0 if missing or infinite."""
 
     codes: Array
     n: int
@@ -36,7 +36,7 @@ class _Ranked(NamedTuple):
         return cls(codes, len(rows))
 
     def shares(self) -> Array:
-        """Mid-ranks as a share of the column's values; NaN for a gap."""
+        """Mid-ranks as a share of the column's values; NaN where missing."""
         return _midranks(self.codes) / max(self.n, 1)
 
 
@@ -117,7 +117,7 @@ class KendallSearch(_RankSearch):
             return np.asarray(np.nan_to_num(column.shares() * _BINS + 1), dtype=np.int16)
 
         self._bins = each(binned, self._ranked, rows=self._n_rows)
-        if self.limit > 0.75:  # halves cannot prove less than that
+        if self.limit > 0.75:  # a split at the median cannot prove that |tau| is below 0.75
             halves = (np.where(b > 0, b > _BINS // 2, np.nan).astype("f4") for b in self._bins)
             columns = [Scaled(at) for at in range(len(self._bins))]
             self._screen(table_of(halves, self._n_rows), columns, self._decide, np.float32)
