@@ -59,22 +59,25 @@ def _drop_rows(actions: Iterable[Action], part: Part, record: Recorder | None) -
 def _change_columns(actions: Iterable[Action], given: Part) -> Part:
     # All actions share one dictionary, because a copy for each would be slow on a wide table.
     columns = dict(given.columns)
-    part, has = replace(given, columns=columns), columns.__contains__
+    part = replace(given, columns=columns)
     followers: dict[Label, tuple[Label, ...]] = {}
     for action in actions:
-        if not all(map(has, action.reads)):
-            continue
-        if added := action.adds:
-            for label in filter(has, added):
-                raise name_taken(action, label)
-            followers[action.column] = (*added, *followers.get(action.column, ()))
-        columns.update(action.apply(part))
-        for label in action.drops:
-            del columns[label]
+        for label in action.reads:
+            if label not in columns:
+                break
+        else:
+            for label in (added := action.adds):
+                if label in columns:
+                    raise name_taken(action, label)
+            if added:
+                followers[action.column] = (*added, *followers.get(action.column, ()))
+            columns.update(action.apply(part))
+            for label in action.drops:
+                del columns[label]
     if not followers:
         return part
     order = dict.fromkeys([*_with_followers(given.columns, followers), *columns])
-    return replace(part, columns={label: columns[label] for label in order if has(label)})
+    return replace(part, columns={label: columns[label] for label in order if label in columns})
 
 
 def _with_followers(

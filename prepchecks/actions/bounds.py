@@ -17,7 +17,7 @@ from prepchecks.actions.base import (
 )
 from prepchecks.actions.exact import capped_decimals, capped_times
 from prepchecks.engines.base import Array, Column, Kind, Mask, Part, Rows, Stored, View
-from prepchecks.engines.buffers import Slabs
+from prepchecks.engines.buffers import BufferPool
 from prepchecks.engines.cached_reads import decoded_once
 from prepchecks.engines.times import clock_of
 from prepchecks.labels import Label, show
@@ -130,7 +130,7 @@ class Cap(Bounded, CellAction):
         if not self.applies_to(column):
             return column
         if column.kind in EXACT:
-            return decoded_once(self._exactly(column), Slabs(0))
+            return decoded_once(self._exactly(column), BufferPool(0))
         low, high = round_inward(self.low, self.high, column.dtype)
         if low <= high:
             return _Capped(column, self, low, high)
@@ -193,7 +193,7 @@ class Blank(Bounded, CellAction):
         if not self.applies_to(column):
             return column
         if column.kind in EXACT:
-            return decoded_once(column.stored().blank(self.outside(column)), Slabs(0))
+            return decoded_once(column.stored().blank(self.outside(column)), BufferPool(0))
         return _Blanked(column, self)
 
 

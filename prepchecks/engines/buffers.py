@@ -11,28 +11,28 @@ import numpy as np
 
 from prepchecks.engines.base import Array
 
-_SLAB_BYTES = 1 << 24
+_BUFFER_BYTES = 1 << 24
 _SMALL_BYTES, _LARGE_BYTES = 1 << 14, 1 << 22
 _HUGE_PAGE = 1 << 21
 
 
 def _in_huge_pages(size: int) -> Array:
-    """Bytes that start on a huge page; the ragged ends of a plain array get small ones."""
+    """Bytes that start on a huge page. An array's unaligned ends would get small pages."""
     room = np.empty(size + _HUGE_PAGE, dtype=np.uint8)
     start = -room.ctypes.data % _HUGE_PAGE
     return room[start : start + size]
 
 
-class Slabs:
-    """Room for the columns of one table. A small table gets none."""
+class BufferPool:
+    """Memory for the columns of one table. A small table gets ordinary arrays."""
 
     def __init__(self, n_cells: int) -> None:
-        self._size = min(8 * n_cells, _SLAB_BYTES)
+        self._size = min(8 * n_cells, _BUFFER_BYTES)
         self._free = np.empty(0, dtype=np.uint8)
         self._lock = threading.Lock()
 
     def empty(self, n_rows: int, dtype: np.dtype[Any]) -> Array:
-        """An array to fill, in a slab where that helps."""
+        """An array to fill, cut from a larger buffer where that helps."""
         size = n_rows * dtype.itemsize
         if size >= _LARGE_BYTES:
             return _in_huge_pages(size).view(dtype)

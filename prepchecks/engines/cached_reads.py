@@ -3,7 +3,7 @@
 import numpy as np
 
 from prepchecks.engines.base import Array, Column, Kind, Mask, Rows, Stored, View
-from prepchecks.engines.buffers import Slabs
+from prepchecks.engines.buffers import BufferPool
 
 
 class _Decoded(View):
@@ -13,15 +13,15 @@ class _Decoded(View):
     _numbers: Array | None = None
     _missing: Mask | None = None
 
-    def __init__(self, base: Stored, slabs: Slabs) -> None:
-        self.base, self._slabs = base, slabs
+    def __init__(self, base: Stored, pool: BufferPool) -> None:
+        self.base, self._pool = base, pool
 
     def numbers(self) -> Array:
         if self._numbers is None:
             if self.base.in_place:
                 self._numbers = self.base.numbers()
             else:
-                room = self._slabs.empty(len(self), self.dtype)
+                room = self._pool.empty(len(self), self.dtype)
                 self.base.read_into(room)
                 self._numbers = room
         return self._numbers
@@ -80,6 +80,6 @@ class _DecodedRows(View):
         return stored
 
 
-def decoded_once(column: Stored, slabs: Slabs) -> Column:
+def decoded_once(column: Stored, pool: BufferPool) -> Column:
     """The column, converted at most once. That takes memory, and saves a dozen conversions."""
-    return _Decoded(column, slabs) if column.kind.numeric else column
+    return _Decoded(column, pool) if column.kind.numeric else column

@@ -16,10 +16,10 @@ from dask.task_spec import Task, TaskRef
 from numpy.typing import NDArray
 
 from prepchecks.engines.base import Column, Kind, Part, Table
-from prepchecks.engines.buffers import Slabs
+from prepchecks.engines.buffers import BufferPool
 from prepchecks.engines.cached_reads import decoded_once
 from prepchecks.engines.pandas import open_pandas
-from prepchecks.engines.pandas_columns import PandasColumn, SteadyColumn
+from prepchecks.engines.pandas_columns import PandasColumn, PartitionColumn
 from prepchecks.engines.pandas_types import ColumnType, common_type
 from prepchecks.labels import Label
 from prepchecks.parallel import one_thread
@@ -42,7 +42,7 @@ class _Task:
     def run(self, frame: pd.DataFrame, number: int = 0) -> tuple[list[int], Any]:
         """The edited partition's length, in a list to join with the others', and the result."""
         with one_thread():  # Dask has a task for each core already
-            part = open_pandas(frame, column=SteadyColumn)
+            part = open_pandas(frame, column=PartitionColumn)
             part = replace(part, start=self.starts[number] if self.starts else 0, whole=False)
             for change in self.changes:
                 part = change(part)
@@ -203,7 +203,7 @@ def _declare(types: Mapping[Label, ColumnType], part: Part) -> Part:
     for label, known in types.items():
         stored: Any = columns[label].stored()
         if stored.holds_objects:
-            columns[label] = decoded_once(SteadyColumn(stored.array, known), Slabs(0))
+            columns[label] = decoded_once(PartitionColumn(stored.array, known), BufferPool(0))
     return replace(part, columns=columns)
 
 

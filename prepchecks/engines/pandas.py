@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pandas.api.internals import create_dataframe_from_blocks  # type: ignore[import-not-found]
 
 from prepchecks.engines.base import CHUNK_ROWS, Array, Column, Kind, Part, Stored, View
-from prepchecks.engines.buffers import Slabs
+from prepchecks.engines.buffers import BufferPool
 from prepchecks.engines.cached_reads import decoded_once
 from prepchecks.engines.pandas_columns import PandasColumn
 from prepchecks.errors import PrepchecksError
@@ -45,8 +45,8 @@ def open_pandas(
         arrays = {label: array_at(data.columns.get_loc(label)) for label in only}
     else:
         arrays = {as_label(label): array_at(at) for at, label in enumerate(data.columns.tolist())}
-    slabs = Slabs(len(data) * len(arrays))
-    columns = {label: _readable(column(array), slabs) for label, array in arrays.items()}
+    pool = BufferPool(len(data) * len(arrays))
+    columns = {label: _readable(column(array), pool) for label, array in arrays.items()}
     return Part(_FrameSource(data), columns, len(data))
 
 
@@ -58,11 +58,11 @@ def rows_of(data: Any, rows: NDArray[np.intp]) -> Any:
         return open_pandas(data).select(rows).export()
 
 
-def _readable(column: PandasColumn, slabs: Slabs) -> Column:
+def _readable(column: PandasColumn, pool: BufferPool) -> Column:
     in_numpy = isinstance(column.array, np.ndarray)  # an object column's kind is costly to tell
     if in_numpy and not column.plain:
         in_numpy = Decimal not in map(type, column.array[:_FIRST_CELLS])
-    return column if in_numpy else decoded_once(column, slabs)
+    return column if in_numpy else decoded_once(column, pool)
 
 
 @dataclass(frozen=True)

@@ -209,15 +209,15 @@ class PandasColumn(Stored):
         return self.of(series)
 
 
-class SteadyColumn(PandasColumn):
+class PartitionColumn(PandasColumn):
     """A column of one partition among many, whose dtype must not depend on its own values."""
 
     one_of_many = True
 
     def blank(self, where: Mask) -> Stored:
         if self.plain and self.kind is not Kind.FLOAT:
-            return SteadyColumn(pd.array(self.array)).blank(where)
+            return PartitionColumn(pd.array(self.array)).blank(where)
         if self.kind is Kind.OTHER and isinstance(self.array, np.ndarray):
             # Blanks in any partition may leave values of one kind, so it has to be told again.
-            return SteadyColumn(self._with(where, None).array)
+            return PartitionColumn(self._with(where, None).array)
         return super().blank(where)

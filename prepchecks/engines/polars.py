@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from prepchecks.engines import arrow, arrow_values
 from prepchecks.engines.base import Array, Column, Kind, Mask, Part, Rows, Stored
-from prepchecks.engines.buffers import Slabs
+from prepchecks.engines.buffers import BufferPool
 from prepchecks.engines.cached_reads import decoded_once
 from prepchecks.engines.pandas_columns import PandasColumn
 from prepchecks.engines.times import Ticks
@@ -67,8 +67,8 @@ class PolarsColumn(Stored):
 
     _array: Any = None
 
-    def __init__(self, series: pl.Series, slabs: Slabs | None = None) -> None:
-        self.series, self._slabs = series, slabs
+    def __init__(self, series: pl.Series, pool: BufferPool | None = None) -> None:
+        self.series, self._pool = series, pool
         self._kind, self._dtype = _type(type(series.dtype))
 
     @property
@@ -128,7 +128,7 @@ class PolarsColumn(Stored):
         return arrow.cells(self._arrow(), self.dtype)
 
     def room(self) -> Array:
-        return self._slabs.empty(len(self), self.dtype) if self._slabs else super().room()
+        return self._pool.empty(len(self), self.dtype) if self._pool else super().room()
 
     def codes(self) -> tuple[Array, list[Any]]:
         if self.kind is Kind.FLOAT:
@@ -160,7 +160,7 @@ class PolarsColumn(Stored):
         return PolarsColumn(self.series.cast(pl.String).cast(wider))
 
     def take(self, rows: Rows) -> PolarsColumn:
-        return PolarsColumn(self.series[rows], self._slabs)
+        return PolarsColumn(self.series[rows], self._pool)
 
     def moved(self, values: Array, changed: Callable[[], Mask]) -> Stored:
         series = pl.Series(self.series.name, arrow.of_cells(values, arrow.validity(self._arrow())))
@@ -253,7 +253,7 @@ def open_polars(data: pl.DataFrame | pl.LazyFrame, only: Collection[Label] | Non
             data = data.select(pl.nth([names.index(str(name)) for name in only]))
     frame = data.collect() if isinstance(data, pl.LazyFrame) else data
     # With separate memory for each, a result does not keep alive the arrays that were only read.
-    read, written = (Slabs(frame.height * frame.width) for _ in range(2))
+    read, written = (BufferPool(frame.height * frame.width) for _ in range(2))
     columns: dict[Label, Column] = {
         s.name: decoded_once(PolarsColumn(s, written), read) for s in frame
     }

@@ -195,5 +195,6 @@ def _relabel(label: Label, part: Part) -> Part:
 
 def _require_numbers(labels: Sequence[Label], part: Part) -> Part:
     for label in labels:
-        holds_numbers(label, part.columns[label])
+        if not (column := part.columns[label]).kind.numeric:
+            holds_numbers(label, column)  # which raises, unless all its values are missing
     return part
