@@ -14,6 +14,9 @@ from prepchecks.stats.moments import Moments, PairMoments
 from prepchecks.stats.pair_search import Pair, PairSearch, Verdicts
 from prepchecks.stats.pair_sums import Scaled, Spread, Sums
 
+# Rough costs in nanoseconds, which only choose between equally exact routes.
+_PAIR_CALL, _PAIR_ROW = 20_000, 6.0
+_COLUMN_CALL, _COLUMN_ROW, _PRODUCT_ROW = 10_000, 4.0, 0.035
 _SMALL_CELLS = 1 << 18
 
 
@@ -42,7 +45,7 @@ class PearsonSearch(PairSearch):
         elif table.partitioned:  # the same passes for few columns as for many
             self._screen(table, columns, partial(self._decide, dtypes[0]), dtypes.pop(0))
         for dtype in dtypes:
-            if self._worth_screening():
+            if self._worth_screening(n_rows):
                 self._screen(table, columns, partial(self._decide, dtype), dtype)
         self._compute(self._open_pairs())
 
@@ -51,11 +54,14 @@ class PearsonSearch(PairSearch):
         sparse = sorted(filled)[len(filled) // 10]
         return int(min(sparse / (1.2 * max(1 - self.limit, 0.01)), 32))
 
-    def _worth_screening(self) -> bool:
-        """A screen is one more pass over the partitions, which a few open pairs do not justify."""
+    def _worth_screening(self, n_rows: int) -> bool:
+        """Whether matrix products cost less than computing the open pairs one by one."""
         counts = self._open_counts()
         columns, pairs = int(np.count_nonzero(counts)), int(counts.sum()) // 2
-        return pairs > (2 * columns if self._table.partitioned else 0)
+        products = _COLUMN_CALL + n_rows * (_COLUMN_ROW + _PRODUCT_ROW * min(columns, self.focus))
+        if self._table.partitioned and pairs <= 2 * columns:  # not worth reading everything again
+            return False
+        return pairs * (_PAIR_CALL + n_rows * _PAIR_ROW) > columns * products
 
     def _rule_out(self, sums: Sums, left: Array, right: Array) -> Verdicts:
         """Prove from some of the rows that a pair is below the limit on all of them.
