@@ -15,8 +15,6 @@ from prepchecks.bridge.registration import RULES
 from prepchecks.json_values import decode
 from prepchecks.labels import as_label
 
-_WARN_OF_COPIES = {"limit": 0.999999, "raise_warning": True}
-
 _FILE_KEYS = {"schema_type", "version", "api", "dataframe_library", "multiindex"}
 _FILE_KEYS |= {"dtype_options", "plan_edits"}
 
@@ -83,8 +81,6 @@ def _rule_check(entry: dict[str, Any]) -> Any:
     given = {**entry, **entry["options"]}
     del given["options"]
     name = given.pop("check_name")
-    if name == "max_correlation" and 1 in (given.get("limit"), given.get("value")):
-        # Release 0.1.0 saved this limit, which never fails. A warning changes no data either.
-        given = {k: v for k, v in given.items() if k != "value"} | _WARN_OF_COPIES
+    given = RULES[name].from_saved(given)
     make = Check.REGISTERED_CUSTOM_CHECKS[name]
     return make(given.pop("value"), **given) if "value" in given else make(**given)

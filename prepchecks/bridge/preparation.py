@@ -3,7 +3,7 @@
 Pandera fills in `default=` before any check runs, which would hide the gaps from the rules.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -32,7 +32,7 @@ class PreparedTable:
         data: The frame once the schema's `edits` have prepared it.
         source: That frame as a table.
         actions: The schema's own coercion and filtering, which led to the profile's table.
-        waiting: In a fix, the coercions that have to wait until placeholders are blanked.
+        waiting: The coercions that were postponed.
     """
 
     data: Any
@@ -55,8 +55,15 @@ def check_container(data: Any, layout: Layout) -> None:
         raise PrepchecksError("this schema is for Polars frames; pass one, or use build_schema")
 
 
-def read(data: Any, layout: Layout, *, repairing: bool = False) -> PreparedTable:
-    """Open the data, check that the rules can run on it, and convert it as the schema says."""
+def read(
+    data: Any,
+    layout: Layout,
+    postpone: Callable[[list[Placed], Collection[Label]], Collection[Label]] = lambda *_: (),
+) -> PreparedTable:
+    """Open the data, check that the rules can run on it, and convert it as the schema says.
+
+    `postpone` picks, from the rules and the labels, the columns that are not to be converted yet.
+    """
     check_container(data, layout)
     # A gate sees a raw batch as its plan will.
     edits = getattr(layout.schema, "plan_edits", None) or FrameEdits.of(layout.schema)
@@ -72,10 +79,9 @@ def read(data: Any, layout: Layout, *, repairing: bool = False) -> PreparedTable
         profile = profile.after(actions)
     labels = profile.table.columns
     coercions = list(_coercions(layout, labels))
-    cleaners = [rule for rule, _ in placed if rule.rule.placeholders and rule.rule.repairs]
-    cleaned = {c for rule in cleaners for c in rule.scope(labels).columns} if repairing else set()
-    waiting = [action for action in coercions if action.column in cleaned]
-    coercions = [action for action in coercions if action.column not in cleaned]
+    later = postpone([rule for rule, _ in placed], labels)
+    waiting = [action for action in coercions if action.column in later]
+    coercions = [action for action in coercions if action.column not in later]
     # Pandera reports the columns that cannot be converted; the rules see them as they are.
     profile, refused = profile.after_conversions(coercions)
     actions += [action for action in coercions if action.column not in refused]

@@ -17,7 +17,7 @@ from prepchecks.bridge.result_schema import frozen_schema, sparing_defaults
 from prepchecks.bridge.validation import schema_errors
 from prepchecks.engines import engine_of, header_of, open_table
 from prepchecks.fixer.progress import Progress
-from prepchecks.fixer.stages import run_stages, settled_columns
+from prepchecks.fixer.stages import cleaned_first, run_stages, settled_columns
 from prepchecks.gate.rule import measure_baselines
 from prepchecks.plans.plan import LOGGER, Plan
 from prepchecks.plans.quarantine import quarantine
@@ -75,7 +75,7 @@ def fix(data: Any, schema: Any) -> FixResult:
     {'a': [1, 2, 3, 4, 5, 8]}
     """
     layout = Layout(schema)
-    prepared = read(data, layout, repairing=True)
+    prepared = read(data, layout, postpone=cleaned_first)
     rules = [placed for placed, _ in prepared.placed]
     progress = run_stages(
         prepared.profile,

@@ -1,6 +1,6 @@
 """The order of repairs. Each stage works on the output of the one before."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from prepchecks.actions import Action
@@ -13,6 +13,12 @@ from prepchecks.rules.findings import Finding
 from prepchecks.rules.judging import Placed
 
 _MOST_ROUNDS = 100
+
+
+def cleaned_first(rules: Sequence[Placed], labels: Collection[Label]) -> set[Label]:
+    """The columns whose placeholders have to be blanked before the schema can convert them."""
+    cleaners = [placed for placed in rules if placed.rule.placeholders and placed.rule.repairs]
+    return {label for placed in cleaners for label in placed.scope(labels).columns}
 
 
 def run_stages(

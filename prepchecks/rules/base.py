@@ -146,6 +146,11 @@ class Rule(ABC):
         self.require_flag("raise_warning")
         self.check_parameters()
 
+    @classmethod
+    def from_saved(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """The arguments in a schema file, brought up to date if an earlier release saved them."""
+        return given
+
     def __deepcopy__(self, memo: object) -> Rule:
         return self  # immutable, and Pandera copies schemas often
 

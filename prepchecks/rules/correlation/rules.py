@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -47,6 +48,14 @@ class MaxCorrelation(Rule):
     method: str = "pearson"
     min_overlap: int = 30
     prefer: str | Iterable[Label] = "most"
+
+    @classmethod
+    def from_saved(cls, given: dict[str, Any]) -> dict[str, Any]:
+        if 1 not in (given.get("limit"), given.get("value")):
+            return given
+        # Release 0.1.0 took this limit, which never fails. A warning changes no data either.
+        others = {name: value for name, value in given.items() if name != "value"}
+        return others | {"limit": 0.999999, "raise_warning": True}
 
     def check_parameters(self) -> None:
         self.require_number("limit", 0, 1)
