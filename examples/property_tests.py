@@ -39,7 +39,7 @@ def test_whatever_the_schema_admits_can_be_standardised(frame):
 
 @settings(deadline=None)
 @given(invalid_frames(SCHEMA, rule="max_nan_share"))
-def test_too_many_gaps_are_refused(frame):
+def test_too_many_missing_values_are_refused(frame):
     with pytest.raises(pa.errors.SchemaError, match="missing"):
         standardise(frame)
 

@@ -2,71 +2,53 @@
 
 import itertools
 import math
-from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
-from prepchecks.bridge.checks import RuleCheck
+from prepchecks.bridge.attributes import components, index_levels
+from prepchecks.bridge.check_demands import built_in_name
+from prepchecks.bridge.declarations import (
+    Declaration,
+    declaration_of,
+    joint_keys,
+    pandera_checks,
+    storages_of,
+)
 from prepchecks.bridge.frame_edits import has_parsers
 from prepchecks.bridge.layout import Layout, matches
+from prepchecks.drafting import storage
+from prepchecks.drafting.breaking import Breaker
+from prepchecks.drafting.domains import Spec
+from prepchecks.drafting.draft import ColumnBlueprint
+from prepchecks.drafting.errors import CannotGenerateError
 from prepchecks.engines.base import Kind
-from prepchecks.labels import Label, as_label, show
-from prepchecks.rules.base import Rule, Scope
-from prepchecks.rules.bounds.fixed import BoundsRule
-from prepchecks.rules.cleanup.rules import ForbiddenColumns, NoPlaceholders
-from prepchecks.rules.relevance.rules import TopFeatures
-from prepchecks.strategies import naming, storage, support
-from prepchecks.strategies.declared import REMEDY, Spec, built_in, spec_for
-from prepchecks.strategies.fences import Fence
-from prepchecks.strategies.refusals import CannotGenerateError
+from prepchecks.labels import Label, show
+from prepchecks.rules.base import Rule
+from prepchecks.rules.recipes import recipe_of
+from prepchecks.strategies import column_names
+from prepchecks.strategies.allowed_values import spec_for
 
 # Simplest first. Floats come twice, because most of the rules are about them.
 _FEATURE_DTYPES = ("float64", "float64", "float32", "int64", "Int64", "bool", "object", "category")
 _TARGET_DTYPES = ("int64", "object", "bool", "category")
 _SPARE_DTYPES = ("float64", "datetime64[ns]", "timedelta64[ns]")
-_MEASURED = (Kind.FLOAT, Kind.TIME)
+_CONTINUOUS = (Kind.FLOAT, Kind.TIME)
 _LISTED_VALUES = 200
-
-
-@dataclass
-class Slot:
-    """One column to fill.
-
-    Attributes:
-        specs: The ways to fill it, the simplest first.
-        rules: The rules that judge it or compare other columns with it.
-        classes: Whether it is a target that has to be made of classes.
-    """
-
-    label: Label
-    specs: list[Spec]
-    rules: list[tuple[Rule, Scope]] = field(default_factory=list)
-    optional: bool = False
-    classes: bool = False
-
-    def under[R: Rule](self, kind: type[R]) -> list[R]:
-        """The column's rules of one class."""
-        return [rule for rule, _ in self.rules if isinstance(rule, kind)]
-
-    @cached_property
-    def fences(self) -> list[Fence]:
-        """The column's bounds rules."""
-        return [
-            Fence.of(rule, self.label, scope.named)
-            for rule, scope in self.rules
-            if isinstance(rule, BoundsRule) and self.label in scope.columns
-        ]
 
 
 class Blueprint:
     """Everything about a schema that is the same for all examples.
 
     Attributes:
-        slots: All columns in the frame's order.
+        broken: The rule that the examples are to fail, if any.
+        columns: All columns in the frame's order.
+        levels: The levels of the index.
         made_up: The labels of the columns that the schema does not name.
-        names_features: Whether the schema names a column that it does not just leave alone.
+        names_features: Whether the schema names a column other than the target and exclusions.
         keys: The groups of columns that are unique together.
-        unsure: Whether Pandera has to confirm each frame, as it has checks of unknown meaning.
+        placed: The rules with their places. `recipes` has the recipe of each, in the same order.
+        frame_checks: The frame-level checks that are the user's own code.
+        by_trying: Whether there is a rule or a check that can only be met by trying.
+        needs_pandera: Whether Pandera has to confirm each frame.
     """
 
     def __init__(
@@ -76,8 +58,9 @@ class Blueprint:
         n_regex_columns: int,
         size: int | None,
         broken: Rule | None,
+        breaker: Breaker | None,
     ) -> None:
-        self.layout, schema = layout, layout.schema
+        self.layout, self.broken, schema = layout, broken, layout.schema
         if has_parsers(schema):
             raise CannotGenerateError(
                 "it has a Parser, whose code cannot be run backwards; generate from a schema "
@@ -86,147 +69,121 @@ class Blueprint:
         self._patterns = {key: c for key, c in layout.columns.items() if c.regex}
         self._count = max(_LISTED_VALUES, 2 * (size or 0))
         self._specs: dict[Any, Spec] = {}
-        self.rules = support.rules_of(layout)
-        self.targets = list(dict.fromkeys(r.target for r in self.rules if r.target is not None))
-        self.keys = [] if layout.series else _keys(schema.unique)
-        self._shared = [] if layout.series else self._frame_checks()
-        self._words = tuple(broken.values) if isinstance(broken, NoPlaceholders) else ()
-        self._mentioned = [label for rule in self.rules for label in rule.mentioned()]
+        self._words = breaker.words if breaker else ()
+        self.targets = list(dict.fromkeys(r.target for r in layout.rules if r.target is not None))
+        self.keys = [] if layout.series else joint_keys(schema)
+        on_frame = [] if layout.series else pandera_checks(schema)
+        self._on_every_column = [check for check in on_frame if built_in_name(check)]
+        self.frame_checks = [c for c in on_frame if not built_in_name(c) and not c.raise_warning]
+        labels = self._settle_labels(n_made_up, n_regex_columns, breaker)
+        self.placed = [placed for placed, _ in layout.place(labels)]
+        self.recipes = [recipe_of(placed.rule, placed.scope(labels)) for placed in self.placed]
+        self.columns = {label: self._column(label) for label in labels}
+        self.levels = [self._level(level) for level in index_levels(schema)]
+        user_code = not all(built_in_name(c) for p in components(schema) for c in pandera_checks(p))
+        unique_together = self.keys or (len(self.levels) > 1 and schema.index.unique)
+        self.needs_pandera = bool(unique_together) or user_code
+        self.by_trying = user_code or any(recipe.by_trying for recipe in self.recipes)
+
+    def judged_by(self, rule: Rule) -> list[Label]:
+        """The columns that the rule looks at."""
+        recipes = [recipe for recipe in self.recipes if recipe.rule == rule]
+        return [c for c, column in self.columns.items() if set(recipes) & set(column.constraints)]
+
+    def _settle_labels(
+        self, n_made_up: int, n_regex_columns: int, breaker: Breaker | None
+    ) -> list[Label]:
+        """The labels of all columns: the named ones, the made-up ones and undeclared targets."""
+        layout, rules = self.layout, self.layout.rules
+        recipes = [recipe_of(rule) for rule in rules]
+        self._mentioned = [label for rule in rules for label in rule.mentioned()]
         self._mentioned += [label for key in self.keys for label in key]
-        named = self._labels(n_regex_columns, broken)
-        n_made_up = int(min(n_made_up, self._room(named, broken)))
-        self.made_up = list(
-            itertools.islice(naming.new_labels(layout, self.rules, named), n_made_up)
-        )
-        last = [label for label in self.targets if not self._declarations(label)]
-        labels = [*(label for label in named if label not in last), *self.made_up, *last]
-        self.placed = [p for p, _ in layout.place(labels) if support.is_judged(p.rule)]
-        scopes = [(placed.rule, placed.scope(labels)) for placed in self.placed]
-        self.slots = {label: self._slot(label, scopes) for label in labels}
-        self.levels = [self._level(level) for level in _levels(schema.index)]
-        own = [check for part in (schema, *layout.columns.values()) for check in _own(part)]
-        own += [check for level in _levels(schema.index) for check in level.checks]
-        jointly = self.keys or (len(self.levels) > 1 and schema.index.unique)
-        self.unsure = bool(jointly) or not all(map(built_in, own))
-
-    def _frame_checks(self) -> list[Any]:
-        own = _own(self.layout.schema)
-        for check in own:
-            if not built_in(check) and not check.raise_warning:
-                raise CannotGenerateError(
-                    f"the frame-level check {show(check.error or check.name)} is your own code, "
-                    f"so frames cannot be built for it; {REMEDY}"
-                )
-        return [check for check in own if built_in(check)]
-
-    def _labels(self, n_regex_columns: int, broken: Rule | None) -> list[Label]:
-        """The columns that are not made up."""
-        labels = naming.named_labels(self.layout, self._mentioned, n_regex_columns)
-        left_out = {*self.layout.protected, *(c for rule in self.rules for c in rule.excluded)}
-        wanted = [
+        known = column_names.named_labels(layout, self._mentioned, n_regex_columns)
+        named = [
             label
-            for label in labels
-            if not self._optional(label) or not any(support.forbids(r, label) for r in self.rules)
+            for label in known
+            if not (self._optional(label) and any(recipe.forbids(label) for recipe in recipes))
         ]
-        self.names_features = not left_out.issuperset(wanted)
-        if not isinstance(broken, ForbiddenColumns):
-            return wanted
-        self._mentioned.append(naming.forbidden_label(self.layout, broken, labels))
-        kept = {*wanted, self._mentioned[-1]}
-        return [label for label in dict.fromkeys([*labels, self._mentioned[-1]]) if label in kept]
-
-    def _room(self, named: list[Label], broken: Rule | None) -> float:
-        """How many more columns there can be before `top_features` fails."""
-        rules = [r for r in self.rules if isinstance(r, TopFeatures) and r != broken]
-        room = (r.k - len(set(named) - r.left_out) for r in rules if r.named is None)
-        return max(min(room, default=math.inf), 0)
+        left_out = {*layout.protected, *(label for rule in rules for label in rule.excluded)}
+        self.names_features = not left_out.issuperset(named)
+        if self.broken and breaker and breaker.names:
+            added = column_names.forbidden_label(layout, recipe_of(self.broken), breaker, known)
+            self._mentioned.append(added)
+            named = [c for c in dict.fromkeys([*known, added]) if c == added or c in named]
+        rooms = (recipe.room_for_columns(named) for recipe in recipes if recipe.rule != self.broken)
+        count = int(max(min(n_made_up, min(rooms, default=math.inf)), 0))
+        self.made_up = list(
+            itertools.islice(column_names.new_labels(layout, recipes, named), count)
+        )
+        last = [label for label in self.targets if not self._components(label)]
+        return [*(label for label in named if label not in last), *self.made_up, *last]
 
     def _optional(self, label: Label) -> bool:
-        parts = self._declarations(label)
-        required = any(getattr(part, "required", True) for part in parts)
-        return bool(parts) and not required and label not in self._mentioned
+        parts = self._components(label)
+        return bool(parts) and not declaration_of(parts).required and label not in self._mentioned
 
-    def _declarations(self, label: Label) -> list[Any]:
+    def _components(self, label: Label) -> list[Any]:
+        """The schema's components that describe this column."""
         if self.layout.series:
             return [self.layout.schema]
         found = [c for key, c in self._patterns.items() if matches(key, c, (label,))]
         column = None if label in self._patterns else self.layout.columns.get(label)
         return found if column is None else [column, *found]
 
-    def _slot(self, label: Label, scopes: list[tuple[Rule, Scope]]) -> Slot:
-        parts = self._declarations(label)
-        rules = [(r, scope) for r, scope in scopes if support.sees(r, scope, label)]
+    def _column(self, label: Label) -> ColumnBlueprint:
+        declared = declaration_of(self._components(label))
+        declared = declared._replace(checks=[*declared.checks, *self._on_every_column])
+        if self.layout.schema.dtype is not None:
+            declared = declared._replace(dtype=self.layout.schema.dtype)
+        recipes = [recipe for recipe in self.recipes if recipe.looks_at(label)]
         target = label in self.targets
-        whole = self.layout.schema.dtype
-        dtype = whole if whole is not None else next((p.dtype for p in parts if p.dtype), None)
         try:
-            specs = self._options(dtype, parts, self._shared, target)
-            specs = support.narrowed(specs, label, rules)
+            specs = self._options(declared, _TARGET_DTYPES if target else _FEATURE_DTYPES)
+            for recipe in recipes:
+                specs = recipe.narrow(label, specs)
         except CannotGenerateError as error:
             raise CannotGenerateError(f"column {show(label)}: {error}") from None
-        needed = any(support.needs_classes(rule) and rule.target == label for rule in self.rules)
-        classes = target and (needed or not (specs[0].unique or specs[0].kind in _MEASURED))
-        return Slot(label, specs, rules, self._optional(label), classes)
+        needed = any(r.needs_classes() and r.rule.target == label for r in self.recipes)
+        classes = target and (needed or not (specs[0].unique or specs[0].kind in _CONTINUOUS))
+        return ColumnBlueprint(label, specs, recipes, self._optional(label), classes)
 
-    def _level(self, level: Any) -> Slot:
+    def _level(self, level: Any) -> ColumnBlueprint:
         try:
-            return Slot(level.name, self._options(level.dtype, [level], [], target=True)[:1])
+            specs = self._options(declaration_of([level]), _TARGET_DTYPES)
         except CannotGenerateError as error:
             raise CannotGenerateError(f"the index: {error}") from None
+        return ColumnBlueprint(level.name, specs[:1])
 
-    def _options(self, dtype: Any, parts: list[Any], shared: list[Any], target: bool) -> list[Spec]:
-        """A spec for each dtype that suits the checks."""
-        checks = [*(check for part in parts for check in _own(part)), *shared]
-        checks = [check for check in checks if built_in(check) or not check.raise_warning]
-        unique = any(part.unique for part in parts)
-        nullable = all(part.nullable for part in parts)
-        # Pandera fills in the default before it checks, and that value could repeat.
-        nullable &= not (unique and any(getattr(p, "default", None) is not None for p in parts))
-        if dtype is not None:
-            groups = [storage.of_pandera(dtype)]
+    def _options(self, declared: Declaration, usual: tuple[str, ...]) -> list[Spec]:
+        """A spec for each dtype that suits the checks: the declared one, or else the `usual`."""
+        checks = [
+            check for check in declared.checks if built_in_name(check) or not check.raise_warning
+        ]
+        declared = declared._replace(checks=checks)
+        if declared.dtype is not None:
+            groups = [storages_of(declared.dtype)]
         else:
-            usual = _TARGET_DTYPES if target else _FEATURE_DTYPES
             groups = [[*map(storage.of_pandas, names)] for names in (usual, _SPARE_DTYPES)]
             groups.append([storage.OBJECTS[0]])
         errors = []
         for group in groups:
             specs = []
             for way in group:
-                key = (way, nullable, unique, *map(id, checks))
+                key = (way, declared.nullable, declared.unique, *map(id, checks))
                 try:
                     if key not in self._specs:
-                        self._specs[key] = spec_for(
-                            way,
-                            checks,
-                            nullable=nullable,
-                            unique=unique,
-                            count=self._count,
-                            words=self._words,
-                        )
+                        self._specs[key] = spec_for(way, declared, self._count, self._words)
                     specs.append(self._specs[key])
                 except CannotGenerateError as error:
                     errors.append(error)
-            if dtype is None:
-                specs = _roomy(specs)
+            if declared.dtype is None:
+                specs = _with_enough_values(specs)
             if specs:
                 return specs
         raise errors[0]
 
 
-def _roomy(specs: list[Spec]) -> list[Spec]:
+def _with_enough_values(specs: list[Spec]) -> list[Spec]:
     """Of the dtypes that are ours to choose, those in which the column can vary enough."""
     most = max((spec.domain.size for spec in specs), default=0)
     return [s for s in specs if s.domain.size >= min(most, _LISTED_VALUES if s.unique else 2)]
-
-
-def _own(part: Any) -> list[Any]:
-    return [check for check in part.checks if not isinstance(check, RuleCheck)]
-
-
-def _keys(unique: Any) -> list[list[Label]]:
-    groups = unique if unique and isinstance(unique[0], list) else [unique] if unique else []
-    return [[as_label(label) for label in group] for group in groups]
-
-
-def _levels(index: Any) -> list[Any]:
-    return [] if index is None else list(getattr(index, "indexes", [index]))

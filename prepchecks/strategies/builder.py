@@ -1,207 +1,235 @@
 """Turning Hypothesis's choices into a frame that the real rules have confirmed."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
-from prepchecks.bridge.native_checks import native_findings
-from prepchecks.bridge.preparation import read
-from prepchecks.engines import open_table
+from prepchecks.drafting import shapes
+from prepchecks.drafting.breaking import EXTENTS, Attempt, Breaker
+from prepchecks.drafting.domains import Spec
+from prepchecks.drafting.draft import Draft, Missing, Style
+from prepchecks.drafting.shapes import Shape
 from prepchecks.errors import PrepchecksError
-from prepchecks.labels import Label, show
-from prepchecks.rules.base import Rule
-from prepchecks.rules.findings import Finding
-from prepchecks.rules.judging import start_profile
-from prepchecks.rules.relevance.rules import TopFeatures
-from prepchecks.strategies import shapes
+from prepchecks.labels import Label
+from prepchecks.strategies import verdicts
+from prepchecks.strategies.assembly import assemble, draw_index
 from prepchecks.strategies.blueprint import Blueprint
-from prepchecks.strategies.breaking import BREAKERS
-from prepchecks.strategies.breaking.base import Blow
-from prepchecks.strategies.declared import Spec
-from prepchecks.strategies.draft import Draft, Gaps, Style
-from prepchecks.strategies.shapes import Shape
+from prepchecks.strategies.redrawing_rows import redraw_failing_rows
 
 _ROUNDS = 6
+_ROUNDS_WHEN_TRYING = 12
 _ROUNDS_FOR_WARNINGS = 2
 _VARIANTS = 3
+STILL_PASSES = "no column could be taken past its limit"
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Choices:
     """Hypothesis's choices for one example.
 
     Attributes:
         styles: The columns that the example has, and how each is filled.
-        victim: Which of the columns that could fail is to fail, counted round.
+        failing: Which column is to fail, as a position among those that could.
         far: Whether it fails by much.
     """
 
     n_rows: int
     styles: Mapping[Label, Style]
     seed: int = 0
-    victim: int = 0
+    failing: int = 0
     far: bool = False
 
 
-@dataclass
-class _Verdict:
-    """What the checks say about a draft.
+class Example(NamedTuple):
+    """A frame, and the choices that gave it."""
 
-    Attributes:
-        faults: The failures that are not wanted, by column; `None` is the whole table.
-        warned: The columns that would give the user a warning.
-        missed: Whether the rule that is to be broken still passes.
-    """
-
-    missed: bool
-    faults: dict[Label, str] = field(default_factory=dict)
-    warned: set[Label] = field(default_factory=set)
-
-    def blame(self, finding: Finding) -> None:
-        self.faults.setdefault(finding.column, f"{finding.rule} fails ({_cause(finding.message)})")
+    choices: Choices
+    data: Any
 
 
 class Builder:
-    """Builds frames that pass a schema, or that fail only the rule `broken`.
+    """Builds frames that pass a schema, or that the `breaker` makes fail only one rule.
 
     Attributes:
-        victims: The columns that can take part in breaking it, with the dtypes that let them.
+        candidates: The columns that can take part in breaking it, with the dtypes that let them.
     """
 
-    def __init__(self, blueprint: Blueprint, broken: Rule | None) -> None:
-        self.blueprint, self.broken = blueprint, broken
-        self.victims: dict[Label, list[Spec]] = {}
-        for label, slot in blueprint.slots.items():
-            if broken is not None and (specs := BREAKERS[broken.name].specs(slot, broken)):
-                self.victims[label] = specs
+    def __init__(self, blueprint: Blueprint, breaker: Breaker | None) -> None:
+        self.blueprint, self.breaker = blueprint, breaker
+        self._judged = blueprint.judged_by(blueprint.broken) if blueprint.broken else []
+        self.candidates: dict[Label, list[Spec]] = {}
+        for label in self._judged:
+            if breaker and (specs := breaker.columns.specs(blueprint.columns[label])):
+                self.candidates[label] = specs
 
-    def build(self, recipe: Recipe, proof: Recipe, most_rows: int) -> Any:
-        """The example for these choices or, if they do not work out, for the nearest that do."""
-        for variant in (*_variants(recipe, most_rows), replace(proof, seed=recipe.seed)):
-            data, _ = self.attempt(variant, confirm=self.blueprint.unsure)
+    def build(self, choices: Choices, fallback: Example, most_rows: int) -> Any:
+        """The frame for these choices or, if they do not work out, for the nearest that do."""
+        reseeded = replace(fallback.choices, seed=choices.seed)
+        for variant in (*_variants(choices, most_rows), reseeded):
+            data, _ = self.attempt(variant, confirm=self.blueprint.needs_pandera)
             if data is not None:
                 return data
-        return self.attempt(proof, confirm=False)[0]
+        return fallback.data.copy()
 
-    def attempt(self, recipe: Recipe, confirm: bool) -> tuple[Any, str]:
-        """A frame, or `None` and the reason. A column at fault is built again, more plainly.
+    def attempt(self, choices: Choices, *, confirm: bool) -> tuple[Any, str]:
+        """A frame, or `None` and the reason. With `confirm`, Pandera judges it as well."""
+        try:
+            return self._build_in_rounds(choices, confirm)
+        except PrepchecksError as error:
+            return None, str(error)
 
-        Our rules always judge the frame; with `confirm`, so does Pandera.
-        """
-        victims = self._victims(recipe)
-        styles = {**dict.fromkeys(victims, Style()), **recipe.styles}
-        draft = Draft(self.blueprint, self._specs(styles, victims), recipe.n_rows)
-        places = {label: at for at, label in enumerate(draft.specs, 1)}
-        pending = set(places)
-        for round_ in range(_ROUNDS):
-            rng = np.random.default_rng([recipe.seed, round_])
-            pending -= self._fill_keys(draft, pending, rng)
-            for label in sorted(
-                pending, key=lambda c: (c not in self.blueprint.targets, places[c])
-            ):
-                # A stream for each column, so that shrinking one leaves the others alone.
-                own = np.random.default_rng([recipe.seed, round_, places[label], *styles[label]])
-                draft.fill(label, _tamed(styles[label], round_), own)
-            if self.broken is not None and victims:
-                style, far = _tamed(styles[victims[0]], round_), recipe.far ^ (round_ % 3 == 2)
-                own = np.random.default_rng([recipe.seed, round_, 0, *styles[victims[0]]])
-                blow = Blow(draft, self.broken, victims[0], victims[1:], style, far, own)
-                BREAKERS[self.broken.name].strike(blow)
-            data = draft.frame(rng)
-            try:
-                verdict = self._judge(draft, data, confirm)
-            except PrepchecksError as error:
-                return None, _cause(str(error))
+    def _build_in_rounds(self, choices: Choices, confirm: bool) -> tuple[Any, str]:
+        """Fill the columns, judge the frame, and fill those at fault again."""
+        blueprint, to_break = self.blueprint, self._columns_to_break(choices)
+        styles = {**dict.fromkeys(to_break, Style()), **choices.styles}
+        draft = Draft(blueprint.columns, self._specs(styles, to_break), choices.n_rows)
+        everything = set(draft.specs)
+        pending, to_vary = everything, set[Label]()
+        extent, reason, has_failed = 2 * choices.far, STILL_PASSES, False
+        for round_ in range(_ROUNDS_WHEN_TRYING if blueprint.by_trying else _ROUNDS):
+            rng = np.random.default_rng([choices.seed, round_])
+            if round_ > 1:
+                self._vary_dtypes(draft, (pending & to_vary).difference(to_break), round_, rng)
+            self._fill(draft, pending, to_vary, styles, choices.seed, round_, rng)
+            index = draw_index(blueprint, draft.n_rows, rng)
+            redraw_failing_rows(blueprint, draft, index, (), rng)
+            if self.breaker:
+                self._break(draft, to_break, styles, choices, round_, extent % EXTENTS)
+                if not draft.edited:
+                    redraw_failing_rows(blueprint, draft, index, to_break, rng)
+            data = assemble(blueprint, draft, index)
+            verdict = verdicts.judge(blueprint, draft, data, confirm=confirm or bool(draft.edited))
             pending = set(verdict.faults)
             if round_ < _ROUNDS_FOR_WARNINGS:
-                pending |= verdict.warned.intersection(places).difference(victims)
-            if not pending and not verdict.missed:
+                pending |= (verdict.warned & everything).difference(to_break)
+            if not pending and not verdict.still_passes:
                 return data, ""
-            if not pending <= places.keys() or (verdict.missed and round_):
-                pending = set(places)
-        return None, next(iter(verdict.faults.values()), "no column could be taken past its limit")
+            reason = next(iter(verdict.faults.values()), reason)
+            has_failed |= not verdict.still_passes or bool(verdict.faults)
+            if draft.edited and not has_failed and round_ + 1 == EXTENTS:
+                break  # the edit has no effect on the rule, however many rows it changes
+            to_vary |= verdict.to_vary if verdict.to_vary <= everything else everything
+            if not pending <= everything or (verdict.still_passes and round_):
+                pending = everything
+            extent += verdict.still_passes or not pending.isdisjoint(to_break)
+        return None, reason
 
-    def _victims(self, recipe: Recipe) -> list[Label]:
-        slots = self.blueprint.slots
-        victims = [c for c in self.victims if c in recipe.styles or slots[c].optional]
-        if self.broken is None or not victims:
+    def _columns_to_break(self, choices: Choices) -> list[Label]:
+        columns = self.blueprint.columns
+        labels = [c for c in self.candidates if c in choices.styles or columns[c].optional]
+        if self.breaker is None or not labels:
             return []
-        turn = recipe.victim % len(victims)
-        return (victims[turn:] + victims[:turn])[: BREAKERS[self.broken.name].best]
+        first = choices.failing % len(labels)
+        return (labels[first:] + labels[:first])[: self.breaker.columns.most]
 
-    def _specs(self, styles: Mapping[Label, Style], victims: list[Label]) -> dict[Label, Spec]:
-        """The dtype of each column. Victims share one choice, since they have to be alike."""
+    def _specs(self, styles: Mapping[Label, Style], to_break: list[Label]) -> dict[Label, Spec]:
+        """The dtype of each column. Those to break share one choice, as they have to be alike."""
         specs = {}
-        for label, slot in self.blueprint.slots.items():
+        for label, column in self.blueprint.columns.items():
             if label in styles:
-                options = self.victims[label] if label in victims else slot.specs
-                choice = styles[victims[0] if label in victims else label].spec
+                options = self.candidates[label] if label in to_break else column.specs
+                choice = styles[to_break[0] if label in to_break else label].dtype
                 specs[label] = options[choice % len(options)]
         return specs
 
-    def _fill_keys(self, draft: Draft, pending: set[Label], rng: np.random.Generator) -> set[Label]:
-        """Fill the joint keys that have a pending column, and return their columns."""
-        filled: set[Label] = set()
+    def _vary_dtypes(self, draft: Draft, labels: set[Label], round_: int, rng: Generator) -> None:
+        """Give these columns the simplest dtype in even rounds, and any in odd ones."""
+        for label in filter(labels.__contains__, list(draft.specs)):
+            options = self.blueprint.columns[label].specs
+            draft.specs[label] = options[rng.integers(len(options)) if round_ % 2 else 0]
+
+    def _fill(
+        self,
+        draft: Draft,
+        pending: set[Label],
+        to_vary: set[Label],
+        styles: Mapping[Label, Style],
+        seed: int,
+        round_: int,
+        rng: Generator,
+    ) -> None:
+        """Fill the pending columns: joint keys first, then targets, then the rest."""
+        draft.edited.clear()
         for key in self.blueprint.keys:
             specs = [draft.specs[label] for label in key]
             if pending.intersection(key) and not any(spec.unique for spec in specs):
                 columns = shapes.distinct_rows(specs, draft.n_rows, rng)
                 for label, values in zip(key, columns, strict=True):
                     draft.put(label, values)
-                filled.update(key)
-        return filled
+                pending = pending.difference(key)
+        targets = self.blueprint.targets
+        places = {label: at for at, label in enumerate(draft.specs, 1)}
+        for label in sorted(pending, key=lambda label: (label not in targets, places[label])):
+            # Each column has its own random numbers, so that shrinking one leaves the others.
+            own = np.random.default_rng([seed, round_, places[label], *styles[label]])
+            style = _plainer(styles[label], round_)
+            if label in to_vary:
+                _fill_differently(draft, label, style, targets, own)
+            else:
+                draft.fill(label, style, own)
 
-    def _judge(self, draft: Draft, data: Any, confirm: bool) -> _Verdict:
-        layout, broken = self.blueprint.layout, self.broken
-        verdict = _Verdict(missed=broken is not None)
-        for label, cells in draft.columns.items():
-            if problem := cells.problem():
-                verdict.faults[label] = f"{show(label)}: {problem}"
-        table = open_table(data)
-        if getattr(layout.schema, "strict", None) == "filter":
-            profile = read(data, layout).profile
-        else:
-            profile = start_profile(table, self.blueprint.placed)
-        wanted = broken and (broken.name, "warned" if broken.raise_warning else "failed")
-        for placed in self.blueprint.placed:
-            rule, scope = placed.rule, placed.scope(profile.table.columns)
-            # Ranking can mean fitting a model, and with no more than k columns none can fail.
-            few = isinstance(rule, TopFeatures) and len(scope.features) <= rule.k and not confirm
-            if few or not (scope.columns or rule.whole_table):
-                continue
-            for finding in rule.judge(profile, scope):
-                if (rule.name, finding.status) == wanted:
-                    verdict.missed = False
-                elif finding.status == "failed":
-                    verdict.blame(finding)
-                elif finding.status == "warned" or (finding.status == "skipped" and scope.named):
-                    verdict.warned.add(finding.column)
-        if confirm and not verdict.faults:
-            for finding in native_findings(layout, table):
-                if finding.status == "failed":
-                    verdict.blame(finding)
-        return verdict
+    def _break(
+        self,
+        draft: Draft,
+        to_break: list[Label],
+        styles: Mapping[Label, Style],
+        choices: Choices,
+        round_: int,
+        extent: int,
+    ) -> None:
+        assert self.breaker is not None
+        if not to_break and self.breaker.columns.fewest:
+            return
+        label, *partners = to_break or [None]
+        style = styles.get(label, Style())
+        attempt = Attempt(
+            draft,
+            self.blueprint.broken,
+            label,
+            partners,
+            judged=[each for each in self._judged if each in draft.specs],
+            style=_plainer(style, round_),
+            far=choices.far ^ (round_ % 3 == 2),
+            extent=extent,
+            rng=np.random.default_rng([choices.seed, round_, 0, *style]),
+        )
+        self.breaker.apply(attempt)
 
 
-def _cause(message: str) -> str:
-    """A message without its remedy, which is for someone who has the data."""
-    return message.rpartition("; ")[0] or message
+def _fill_differently(
+    draft: Draft, label: Label, style: Style, targets: list[Label], rng: Generator
+) -> None:
+    """Fill a column in a random shape. It may follow the target or rise, as random ones do not."""
+    draft.fill(label, style._replace(shape=Shape(int(rng.integers(len(Shape))))), rng)
+    order = rng.random()
+    if order < 0.15:
+        key = np.arange(draft.n_rows, dtype=float)
+    elif order < 0.75 and targets and label not in targets:
+        target = draft.columns[targets[0]]
+        ranks = np.unique(target.values, return_inverse=True)[1].astype(float)
+        key = target.in_rows(ranks) + rng.normal(0, rng.uniform(0.1, 0.5), draft.n_rows)
+    else:
+        return
+    cells = draft.columns[label]
+    draft.put(label, np.sort(cells.values)[key[~cells.missing].argsort().argsort()], cells.missing)
+    draft.reorder(label, rng)
 
 
-def _variants(recipe: Recipe, most_rows: int) -> Iterator[Recipe]:
-    """The recipe, then the same with more rows, another victim and the simplest dtypes."""
-    yield recipe
-    plain = {label: style._replace(spec=0) for label, style in recipe.styles.items()}
+def _variants(choices: Choices, most_rows: int) -> Iterator[Choices]:
+    """The choices, then the same with more rows, another failing column and the simplest dtypes."""
+    yield choices
+    plain = {label: style._replace(dtype=0) for label, style in choices.styles.items()}
     for turn in range(1, _VARIANTS + 1):
-        n_rows = min(recipe.n_rows * (1 + turn), most_rows)
-        styles = plain if turn > 1 else recipe.styles
-        yield Recipe(n_rows, styles, recipe.seed + turn, recipe.victim + turn, turn % 2 == 1)
+        n_rows = min(choices.n_rows * (1 + turn), most_rows)
+        styles = plain if turn > 1 else choices.styles
+        yield Choices(n_rows, styles, choices.seed + turn, choices.failing + turn, turn % 2 == 1)
 
 
-def _tamed(style: Style, round_: int) -> Style:
-    """The style for building a column again: first off the limits, then plain and complete."""
+def _plainer(style: Style, round_: int) -> Style:
+    """The style for a later round: first away from the limits, then even and complete."""
     if round_ < 2:
-        return style._replace(push=False) if round_ else style
-    return Style(style.spec, Shape.STEPS if round_ % 2 else Shape.EVEN, Gaps.NONE)
+        return style._replace(on_limits=False) if round_ else style
+    return Style(style.dtype, Shape.STEPS if round_ % 2 else Shape.EVEN, Missing.NONE)

@@ -13,8 +13,8 @@ from prepchecks.engines.base import Array
 from prepchecks.errors import ParameterError
 from prepchecks.labels import Label, as_label
 from prepchecks.rules.base import as_labels
-from prepchecks.strategies.refusals import MAX_COLUMNS, MAX_ROWS, require_count, require_small
-from prepchecks.strategies.running import as_table
+from prepchecks.strategies.arguments import MAX_COLUMNS, MAX_ROWS, require_count, require_small
+from prepchecks.strategies.printing import printed_in_full
 
 _ARROW = importlib.util.find_spec("pyarrow") is not None
 # The simplest comes first in each of these.
@@ -26,15 +26,15 @@ _NUMBERS = [("float", dtype) for dtype in _FLOATS] * 2 + [("integer", d) for d i
 _SHAPES = ["steps", "constant", *["ties", "normal", "heavy", "noisy copy"] * 3, "copy", "far"]
 _LABELS = [*"abcdefg", 0, 1, -3, 2.5, ("x", 1), "", " ", "naïve", "a\nb", "$tuple", "Unnamed: 0"]
 _SIZES = [1, 2, 3, *[5, 8, 12, 20, 40, 120] * 3]
-_GAP_SHARES = [*[0, 0, 0.1, 0.3, 0.6] * 3, 1]
+_MISSING_SHARES = [*[0, 0, 0.1, 0.3, 0.6] * 3, 1]
 _STRAY_TEXT = ["?", "", " ", "n/a", "NA", "V1", " v1", "007", "naïve"]
 _FAR = 10**8
 
 
-class _Mess(NamedTuple):
+class _ColumnChoices(NamedTuple):
     kind: tuple[str, str]
     shape: str
-    gaps: float
+    missing: float
     strays: bool  # infinities among floats, placeholders among text
     seed: int
 
@@ -46,10 +46,10 @@ def messy_frames(
     columns: Iterable[Label] | None = None,
     size: int | None = None,
 ) -> st.SearchStrategy[pd.DataFrame]:
-    """Frames with gaps, infinities, ties, copies, constants, and odd dtypes, labels and indexes.
+    """Frames with missing values, infinities, ties, copies, and odd dtypes, labels and indexes.
 
     Args:
-        target: Add a last column of this name, with the classes 0 to 2 and no gaps.
+        target: Add a last column of this name, with the classes 0 to 2 in every row.
         numeric_only: Make every other column one of integers or floats.
         columns: Their labels. By default there are 1 to 6, not all of them text.
         size: The number of rows. By default 1 to 120.
@@ -70,18 +70,20 @@ def messy_frames(
     if columns is not None:
         require_count("the number of columns", len(given), MAX_COLUMNS)
     require_small(size, len(given))
-    mess = st.builds(
-        _Mess,
+    choices = st.builds(
+        _ColumnChoices,
         st.sampled_from(_NUMBERS + ([] if numeric_only else [("other", d) for d in _OTHERS])),
         st.sampled_from(_SHAPES),
-        st.sampled_from(_GAP_SHARES),
+        st.sampled_from(_MISSING_SHARES),
         st.sampled_from([False, False, True]),
         st.integers(0, 255),
     )
-    plans: st.SearchStrategy[Any] = st.tuples(*(st.tuples(st.just(c), mess) for c in given))
+    plans: st.SearchStrategy[Any] = st.tuples(*(st.tuples(st.just(c), choices) for c in given))
     if columns is None:
         labels = st.sampled_from([label for label in _LABELS if label not in last])
-        plans = st.lists(st.tuples(labels, mess), min_size=1, max_size=6, unique_by=lambda p: p[0])
+        plans = st.lists(
+            st.tuples(labels, choices), min_size=1, max_size=6, unique_by=lambda p: p[0]
+        )
 
     @st.composite
     def frames(draw: st.DrawFn) -> pd.DataFrame:
@@ -95,14 +97,16 @@ def messy_frames(
             # Separate streams, so that shrinking can change one thing and leave the others.
             own, holes = (np.random.default_rng([seed, each.seed, at]) for at in (1, 2))
             earlier.append(_numbers(each.shape, n_rows, earlier, own))
-            made.append(_with_gaps(_column(earlier[-1], each, own), each.gaps, classes, holes))
+            made.append(
+                _with_missing(_column(earlier[-1], each, own), each.missing, classes, holes)
+            )
         frame: pd.DataFrame = pd.concat(
             made + [pd.Series(classes)] * len(last), axis=1, ignore_index=True
         )
         names = [*(label for label, _ in plan), *last]
         frame.columns = pd.Index(names, dtype=object, tupleize_cols=False)
         frame.index = _index(draw(st.integers(0, 4)), n_rows, rng)
-        return as_table(frame)
+        return printed_in_full(frame)
 
     return frames()
 
@@ -122,9 +126,9 @@ def _numbers(shape: str, n_rows: int, earlier: list[Array], rng: Generator) -> A
     return rng.normal(_FAR if shape == "far" else 20, 8, n_rows)
 
 
-def _column(values: Array, mess: _Mess, rng: Generator) -> pd.Series[Any]:
-    family, dtype = mess.kind
-    strays = rng.permutation(len(values)) < mess.strays * (1 + len(values) // 15)
+def _column(values: Array, choices: _ColumnChoices, rng: Generator) -> pd.Series[Any]:
+    family, dtype = choices.kind
+    strays = rng.permutation(len(values)) < choices.strays * (1 + len(values) // 15)
     cells: Any
     if family == "float":
         cells = np.where(strays, np.copysign(np.inf, rng.normal(size=len(values))), values)
@@ -146,16 +150,16 @@ def _column(values: Array, mess: _Mess, rng: Generator) -> pd.Series[Any]:
     return column
 
 
-def _with_gaps(column: pd.Series[Any], share: float, classes: Array, rng: Generator) -> Any:
+def _with_missing(column: pd.Series[Any], share: float, classes: Array, rng: Generator) -> Any:
     if not share or (isinstance(column.dtype, np.dtype) and column.dtype.kind in "biu"):
         return column
     by_class = share < 1 and rng.random() < 0.25
-    gaps = rng.random(len(column)) < (2 * share * (classes == classes[0]) if by_class else share)
-    gaps[rng.integers(len(gaps))] |= not gaps.any()  # so that a short example keeps its gap
+    missing = rng.random(len(column)) < (2 * share * (classes == classes[0]) if by_class else share)
+    missing[rng.integers(len(missing))] |= not missing.any()  # even a short column gets one
     if column.dtype != object:
-        return column.mask(gaps)
+        return column.mask(missing)
     cells = column.to_numpy(copy=True)
-    cells[gaps] = rng.choice(np.array([np.nan, None], dtype=object), gaps.sum())
+    cells[missing] = rng.choice(np.array([np.nan, None], dtype=object), missing.sum())
     return pd.Series(cells, dtype=object)
 
 

@@ -4,9 +4,7 @@ import pytest
 
 import prepchecks as prep
 from benchmarks.workloads import five_rules
-from prepchecks.bridge.registration import RULES
-from prepchecks.strategies import invalid_frames, support, valid_frames
-from prepchecks.strategies.breaking import BREAKERS
+from prepchecks.strategies import invalid_frames, valid_frames
 from tests.strategies.sampling import drawn, failing, rules_with, smallest
 
 MANY = prep.build_schema(
@@ -34,12 +32,6 @@ ALONE = [
     prep.no_placeholders(["-999"]),
     prep.forbidden_columns(patterns=[r"ssn_\d"]),
 ]
-
-
-def test_every_built_in_rule_is_covered_or_explained():
-    built_in = {name for name, rule in RULES.items() if rule.__module__.startswith("prepchecks.r")}
-    assert set(BREAKERS) == support.BUILT == {check.name for check in (*MANY.checks, *ALONE)}
-    assert built_in - support.BUILT == {"min_relevance", "no_multivariate_outliers"}
 
 
 @pytest.mark.parametrize("rule", [None, *(check.name for check in MANY.checks)])

@@ -52,9 +52,9 @@ def test_it_needs_no_pyarrow():
     code = (
         "from importlib.machinery import PathFinder as P; find = P.find_spec\n"
         "P.find_spec = lambda name, *a: None if name == 'pyarrow' else find(name, *a)\n"
-        "from prepchecks.strategies import messy_frames, running\n"
+        "from prepchecks.strategies import messy_frames, sampling\n"
         "import sys\n"
-        "print(len(running.examples(messy_frames(), 30, seed=0)), 'pyarrow' in sys.modules)"
+        "print(len(sampling.examples(messy_frames(), 30, seed=0)), 'pyarrow' in sys.modules)"
     )
     run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert run.stdout == "30 False\n", run.stderr

@@ -32,16 +32,11 @@ def column(*arguments, **options):
         ([], column(int, Check.in_range(0.1, 0.2)), r"column a: found no int64 value .* in_range"),
         ([], column(int, Check.str_length(1, 2)), "cannot be applied to int64"),
         ([], column(complex), "column a: values of its dtype cannot be made up"),
-        ([], column(float, Check(lambda s: s.mean() > 0)), "judges the column as a whole"),
         ([], column(float, parsers=pa.Parser(abs)), "it has a Parser"),
-        ([Check(lambda f: len(f) > 3, name="long")], {}, "frame-level check long is your own"),
         ([prep.not_constant()], column(int, Check.eq(3)), r"not_constant fails \(a: all 60 rows"),
         ([prep.within_bounds(0, 1)], column(int, Check.gt(5)), "column a: none of the values"),
         ([prep.forbidden_columns("a")], column(int), r"forbidden_columns fails \(a: forbidden"),
         ([prep.not_constant()], {"target": "y", "strict": True}, "y: not declared"),
-        ([prep.min_relevance()], {"target": "y"}, "min_relevance, because .* whole table"),
-        ([prep.no_multivariate_outliers()], {}, "no_multivariate_outliers, because .* model"),
-        ([RuleCheck(Homemade())], {}, "homemade, because it is not a built-in rule"),
     ],
 )
 def test_a_schema_that_cannot_be_generated_says_why(checks, options, reason):
@@ -54,23 +49,17 @@ def test_a_rule_that_only_warns_is_no_obstacle():
     assert all("y" in frame for frame in drawn(schema.strategy(), 3))
 
 
-def test_the_batch_gate():
-    plan = prep.fix(pd.DataFrame({"a": [1, 2]}), prep.build_schema(prep.not_constant())).plan
-    with pytest.raises(prep.PrepchecksError, match="real training data; draw rows from that"):
-        plan.batch_schema().strategy()
-
-
 @pytest.mark.parametrize(
     ("checks", "options", "reason"),
     [
         ([prep.not_constant(), prep.near_zero_variance()], {}, "near_zero_variance fails"),
         ([prep.nan_class_balance(), prep.max_nan_share(0.05)], {"target": "y"}, "max_nan_share f"),
         ([prep.max_nan_share(1)], {}, "no column could be taken past its limit"),
-        ([prep.max_nan_share()], column(int, nullable=True), "whose dtype can hold gaps"),
+        ([prep.max_nan_share()], column(int, nullable=True), "whose dtype can hold missing values"),
         ([prep.max_correlation()], column(float), "two numeric columns"),
         ([prep.nan_class_balance(optional=True)], {}, "without a target"),
         ([prep.forbidden_columns("b")], {**column(int), "strict": True}, "admits no column"),
-        ([prep.min_relevance()], {"target": "y"}, "write such a frame by hand"),
+        ([RuleCheck(Homemade())], {}, "it passed all .* write such a frame by hand"),
     ],
 )
 def test_a_rule_that_cannot_be_broken_alone_says_why(checks, options, reason):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import prepchecks as prep
 from benchmarks.workloads import five_rules
-from prepchecks.strategies import builder, valid_frames
+from prepchecks.strategies import valid_frames, verdicts
 from tests.strategies.sampling import drawn, failing, rules_with, smallest
 
 
@@ -77,8 +77,8 @@ def test_gaps_reach_the_edge_of_the_balance_band():
 
 
 def test_frames_are_built_and_not_searched_for(monkeypatch):
-    strategy, judge, calls = valid_frames(five_rules()), builder.Builder._judge, []
-    monkeypatch.setattr(builder.Builder, "_judge", lambda *a: calls.append(1) or judge(*a))
+    strategy, judge, calls = valid_frames(five_rules()), verdicts.judge, []
+    monkeypatch.setattr(verdicts, "judge", lambda *a, **k: calls.append(1) or judge(*a, **k))
     assert len(drawn(strategy, 40)) == 40
     assert len(calls) <= 50
 

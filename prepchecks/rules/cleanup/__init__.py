@@ -1,1 +1,3 @@
 """Rules that make a raw table usable."""
+
+from prepchecks.rules.cleanup import recipes as recipes  # importing them registers them

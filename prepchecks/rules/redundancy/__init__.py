@@ -1,1 +1,3 @@
 """Rules that find columns that others make redundant."""
+
+from prepchecks.rules.redundancy import recipes as recipes  # importing them registers them

@@ -1,1 +1,3 @@
 """Rules that find columns that hardly vary."""
+
+from prepchecks.rules.variance import recipes as recipes  # importing them registers them

@@ -2,17 +2,20 @@
 
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from prepchecks.bridge.check_demands import TextDemands
 from prepchecks.bridge.layout import Layout, matches
+from prepchecks.drafting.breaking import Breaker
+from prepchecks.drafting.errors import CannotGenerateError
 from prepchecks.labels import Label, as_label
-from prepchecks.rules.base import Rule
-from prepchecks.rules.cleanup.rules import ForbiddenColumns
-from prepchecks.strategies import support, text
-from prepchecks.strategies.refusals import MAX_COLUMNS, CannotGenerateError
+from prepchecks.rules.recipes import Recipe
+from prepchecks.strategies import candidate_text
+from prepchecks.strategies.arguments import MAX_COLUMNS
 
 _NAMES = 50
+_FORBIDDEN_NAMES = 20
 
 
 def named_labels(layout: Layout, mentioned: Sequence[Label], n_regex_columns: int) -> list[Label]:
@@ -39,28 +42,34 @@ def _names(key: Any, count: int) -> list[Label]:
     """Labels that a column's pattern is likely to match."""
     if isinstance(key, tuple):
         return list(itertools.islice(itertools.product(*(_names(k, count) for k in key)), count))
-    names = text.candidates([("str_matches", {"pattern": key})], count)
+    names = candidate_text.candidates(TextDemands(patterns=[key]), count)
     names = [name for name in dict.fromkeys(names) if name and re.match(key, name)]
     names.sort(key=lambda name: not name.isidentifier())
     return list(names)
 
 
-def new_labels(layout: Layout, rules: Sequence[Rule], taken: Sequence[Label]) -> Iterator[Label]:
+def new_labels(
+    layout: Layout, recipes: Sequence[Recipe[Any]], taken: Sequence[Label]
+) -> Iterator[Label]:
     """Labels that nothing else claims; none if the schema takes no further columns."""
     if layout.series or layout.schema.strict:
         return
     depth = min((len(label) if isinstance(label, tuple) else 0 for label in taken), default=0)
     for stem, at in itertools.product(("x", "c"), range(MAX_COLUMNS + 1)):
         label = (f"{stem}{at}",) * depth or f"{stem}{at}"
-        if label not in taken and not any(support.forbids(rule, label) for rule in rules):
+        if label not in taken and not any(recipe.forbids(label) for recipe in recipes):
             yield label
 
 
-def forbidden_label(layout: Layout, rule: ForbiddenColumns, named: Sequence[Label]) -> Label:
+def forbidden_label(
+    layout: Layout, recipe: Recipe[Any], breaker: Breaker, named: Sequence[Label]
+) -> Label:
     """A label that breaks the rule: one that the schema names, or else a new one."""
-    closed = layout.series or layout.schema.strict or rule.named is not None
-    for label in itertools.chain(named, () if closed else support.forbidden_names(rule)):
-        if support.forbids(rule, label):
+    new: Iterable[Label] = ()
+    if breaker.names and not (layout.series or layout.schema.strict or recipe.rule.named):
+        new = breaker.names(lambda pattern: candidate_text.matching(pattern, _FORBIDDEN_NAMES))
+    for label in itertools.chain(named, new):
+        if recipe.forbids(label):
             return label
     raise CannotGenerateError(
         "the schema admits no column with a forbidden name; declare one with required=False"

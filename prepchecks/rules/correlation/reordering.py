@@ -1,6 +1,6 @@
 """Setting a column's correlations by reordering its values.
 
-Reordering leaves the values and the gaps as they are, so it disturbs no single-column rule.
+Reordering leaves the values and the missing rows as they are, so rules on one column still pass.
 """
 
 import math
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
-from scipy.stats import rankdata
+lazy from scipy.stats import rankdata
 
 from prepchecks.engines.base import Array, Mask
 
@@ -31,7 +31,7 @@ class Aim:
 
 
 def as_pearson(limit: float, method: str) -> float:
-    """The r of `scores` that goes with a limit. Kendall's tau has no exact one."""
+    """A limit as a Pearson correlation of `scores`. For Kendall's tau it is an estimate."""
     if method != "kendall":
         return limit
     return 6 / math.pi * math.asin(math.sin(math.pi * limit / 2) / 2)  # as for normal data
@@ -54,10 +54,10 @@ def order_for(own: Array, others: Array, limits: Array, aim: Aim | None, rng: Ge
 
     Args:
         own: The column's scores.
-        others: The other columns' scores in the same rows, one column each; NaN for a gap.
+        others: The other columns' scores in the same rows, one column each; NaN if missing.
         limits: The highest |r| with each.
         aim: A correlation to steer towards.
-        rng: The source of chance.
+        rng: The random number generator.
     """
     order = np.arange(len(own))
     present: Mask = ~np.isnan(others)
@@ -78,7 +78,7 @@ def order_for(own: Array, others: Array, limits: Array, aim: Aim | None, rng: Ge
         r = np.abs(sum_xy - sum_x * sum_y / n) / np.sqrt(np.where(spread > _MARGIN, spread, np.inf))
         under, over = np.maximum(low - r, 0), np.maximum(r - high, 0)
         miss = np.where(must_exceed, under, over)
-        # Any miss on the side that decides the verdict is worse than a wide one on the other.
+        # A miss that changes the rule's verdict costs more than any miss that does not.
         return np.asarray((under + over + _FIRMNESS * miss).sum(axis=-1) + (miss > 0).any(axis=-1))
 
     y = own[order]

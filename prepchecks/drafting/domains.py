@@ -1,4 +1,4 @@
-"""The values that a column may hold: a range, or a list. Both deal in numbers."""
+"""The values that a column may hold: a range or a list, both expressed as numbers."""
 
 import math
 from abc import ABC, abstractmethod
@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
+from prepchecks.drafting.storage import Storage
 from prepchecks.engines.base import Array, Kind, Mask
 from prepchecks.engines.pandas_columns import PandasColumn
 from prepchecks.stats.ranges import round_inward
-from prepchecks.strategies.storage import Storage
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,20 +41,20 @@ class Domain(ABC):
 
     @abstractmethod
     def read(self, column: pd.Series[Any]) -> Array | None:
-        """The values of a column without gaps; `None` unless all of them are in this domain."""
+        """The values of a complete column; `None` unless all of them are in this domain."""
 
     @abstractmethod
-    def series(self, values: Array, gaps: Mask | None = None) -> pd.Series[Any]:
-        """The values in their dtype, in the rows that are not gaps."""
+    def series(self, values: Array, missing: Mask | None = None) -> pd.Series[Any]:
+        """The values in their dtype, in the rows that are not missing."""
 
 
 @dataclass(frozen=True, eq=False)
 class Range(Domain):
-    """The finite numbers from `low` to `high`, but for the `holes`."""
+    """The finite numbers from `low` to `high`, except those that are `excluded`."""
 
     low: Any = -math.inf
     high: Any = math.inf
-    holes: frozenset[Any] = frozenset()
+    excluded: frozenset[Any] = frozenset()
 
     @cached_property
     def _dtype(self) -> np.dtype[Any]:
@@ -72,7 +72,7 @@ class Range(Domain):
             return 0
         if self._dtype.kind == "f" and low < high:
             return math.inf
-        return int(high - low) + 1 - sum(low <= hole <= high for hole in self.holes)
+        return int(high - low) + 1 - sum(low <= value <= high for value in self.excluded)
 
     def past(self, value: Any, up: bool) -> Any:
         """The next number of the dtype, whether or not it is in the range."""
@@ -88,15 +88,15 @@ class Range(Domain):
         value = self.past(value, up) if strict else value
         low, high = (self.within(value, math.inf) if up else self.within(-math.inf, value))._ends
         found = low if up else high
-        while found in self.holes:
+        while found in self.excluded:
             found = self.past(found, up)
         return found if low <= found <= high else None
 
     def within(self, low: Any, high: Any) -> Range:
         return replace(self, low=max(self.low, low), high=min(self.high, high))
 
-    def series(self, values: Array, gaps: Mask | None = None) -> pd.Series[Any]:
-        return self.storage.series(self.storage.decode(values), gaps)
+    def series(self, values: Array, missing: Mask | None = None) -> pd.Series[Any]:
+        return self.storage.series(self.storage.decode(values), missing)
 
     def read(self, column: pd.Series[Any]) -> Array | None:
         kind = PandasColumn.of(column).kind
@@ -111,7 +111,7 @@ class Range(Domain):
         return np.array(values, dtype=self._dtype)
 
     def levels(self, count: int, rng: Generator | None = None) -> Array:
-        wanted = count + len(self.holes)
+        wanted = count + len(self.excluded)
         start, stop = self._simplest(wanted) if rng is None else self._stretch(wanted, rng)
         if self._dtype.kind == "f":
             # Halved, because the width of the range can overflow.
@@ -122,8 +122,8 @@ class Range(Domain):
             width, last = stop - start, max(min(wanted - 1, stop - start), 1)
             whole = {start + width * at // last for at in range(last + 1)}
             points = np.array(sorted(whole), dtype=self._dtype)
-        if self.holes:
-            points = points[[point not in self.holes for point in points.tolist()]]
+        if self.excluded:
+            points = points[[point not in self.excluded for point in points.tolist()]]
         return points if len(points) <= count else np.delete(points, np.s_[count - 1 : -1])
 
     def _simplest(self, count: int) -> tuple[Any, Any]:
@@ -135,7 +135,7 @@ class Range(Domain):
         return (start, start + width) if start >= low else (low, high)
 
     def _stretch(self, count: int, rng: Generator) -> tuple[Any, Any]:
-        """From one declared end to the other, or some way from one of them, or anywhere."""
+        """A random interval. It often reaches the declared ends, where the limits are."""
         low, high = self._ends
         small = self._dtype.kind != "f" and self._dtype.itemsize <= 2
         sides = (self.low, low), (self.high, high)
@@ -207,5 +207,27 @@ class Listed(Domain):
         """The part where the mask is true."""
         return replace(self, cells=self.cells[kept], points=self.points[kept])
 
-    def series(self, values: Array, gaps: Mask | None = None) -> pd.Series[Any]:
-        return self.storage.series(self.cells.array.take(self.points.searchsorted(values)), gaps)
+    def series(self, values: Array, missing: Mask | None = None) -> pd.Series[Any]:
+        return self.storage.series(self.cells.array.take(self.points.searchsorted(values)), missing)
+
+
+@dataclass(frozen=True)
+class Spec:
+    """One dtype that a column may have, with what its declaration allows in that dtype.
+
+    Attributes:
+        allowed: The values that Pandera's checks allow.
+        domain: Those of them that our rules allow too.
+        needs_every_value: Whether each allowed value has to appear.
+    """
+
+    allowed: Domain
+    domain: Domain
+    nullable: bool
+    unique: bool
+    needs_every_value: bool
+
+    @property
+    def kind(self) -> Kind:
+        """What the column holds."""
+        return self.allowed.storage.kind

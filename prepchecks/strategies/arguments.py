@@ -1,17 +1,13 @@
-"""Saying why frames cannot be generated."""
+"""Checking the sizes that the strategies are asked for."""
 
 import numbers
 from typing import Any
 
-from prepchecks.errors import ParameterError, PrepchecksError
+from prepchecks.errors import ParameterError
 
 MAX_ROWS = 100_000
 MAX_COLUMNS = 1000
 MAX_CELLS = 2_000_000
-
-
-class CannotGenerateError(PrepchecksError):
-    """No frame was built. The message is the reason; the strategy says what was asked for."""
 
 
 def require_small(size: int | None, n_columns: int) -> None:

@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from prepchecks.drafting.counts import most_within
+from prepchecks.drafting.domains import Domain
 from prepchecks.engines import open_table
 from prepchecks.engines.base import Array
 from prepchecks.labels import Label
 from prepchecks.profile import Profile
 from prepchecks.rules.base import Scope
 from prepchecks.rules.bounds.fixed import BoundsRule
-from prepchecks.strategies.domains import Domain
-from prepchecks.strategies.gaps import most_within
 
 _MOVES = 6
 _LEAPS = (0, 0.01, 0.1, 1, 10, 1000)  # past a bound, in spans of the values

@@ -1,4 +1,4 @@
-"""Dtypes. Columns are built as plain numbers, and put into their dtype last."""
+"""How each dtype maps to numbers. A column is built as numbers and converted to its dtype last."""
 
 import datetime
 import decimal
@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandera import dtypes
 
 from prepchecks.engines.base import Array, Kind, Mask
 from prepchecks.engines.pandas_columns import PandasColumn
@@ -56,16 +55,16 @@ class Storage:
     mixed: bool = False
 
     @property
-    def holds_gaps(self) -> bool:
-        """NumPy's integers and booleans have no missing value."""
+    def holds_missing(self) -> bool:
+        """Whether the dtype has a missing value. NumPy's integers and booleans have none."""
         return not (isinstance(self.dtype, np.dtype) and self.dtype.kind in "biu")
 
-    def series(self, cells: Any, gaps: Mask | None = None) -> pd.Series[Any]:
-        """A column with the cells, in order, in the rows that are not gaps."""
+    def series(self, cells: Any, missing: Mask | None = None) -> pd.Series[Any]:
+        """A column with the cells, in order, in the rows that are not missing."""
         column = pd.Series(cells, dtype=self.dtype)
-        if gaps is None or not gaps.any():
+        if missing is None or not missing.any():
             return column
-        rows = np.where(gaps, -1, np.cumsum(~gaps) - 1)
+        rows = np.where(missing, -1, np.cumsum(~missing) - 1)
         return pd.Series(column.array.take(rows, allow_fill=True), dtype=self.dtype)
 
 
@@ -81,20 +80,6 @@ def of_pandas(dtype: Any) -> Storage:
     if empty.kind in (Kind.INTEGER, Kind.FLOAT):
         return Storage(dtype, empty.kind, empty.dtype)
     return _times(dtype) if dtype.kind in "mM" else Storage(dtype, empty.kind)
-
-
-def of_pandera(declared: Any) -> list[Storage]:
-    """The ways to store a Pandera dtype. Only `object` has several."""
-    dtype = declared.type
-    if isinstance(declared, dtypes.Decimal):
-        return [_decimals(dtype, declared.precision, declared.scale)]
-    if str(declared).startswith(("date32", "date64")) or str(declared) == "date":
-        return [_dates(dtype)]
-    if not isinstance(dtype, np.dtype | pd.api.extensions.ExtensionDtype):
-        return [Storage(OBJECT, Kind.NESTED)]
-    if str(declared) == "object":
-        return list(OBJECTS)
-    return [of_pandas(dtype)]
 
 
 def _times(dtype: Any) -> Storage:
@@ -119,7 +104,8 @@ def _times(dtype: Any) -> Storage:
     return Storage(dtype, Kind.TIME, _INT64, encode, decode, limits, origin, _DAY // tick)
 
 
-def _dates(dtype: Any) -> Storage:
+def of_dates(dtype: Any) -> Storage:
+    """The storage of calendar dates, as day numbers."""
     return Storage(
         dtype,
         Kind.TIME,
@@ -131,7 +117,8 @@ def _dates(dtype: Any) -> Storage:
     )
 
 
-def _decimals(dtype: Any, precision: int, scale: int) -> Storage:
+def of_decimals(dtype: Any, precision: int, scale: int) -> Storage:
+    """The storage of decimals, as multiples of their last digit."""
     most = 10 ** min(precision, 18) - 1
     return Storage(
         dtype,

@@ -1,4 +1,4 @@
-"""The values of one column, before any rule has had its say."""
+"""Drawing the values of one column from a distribution, before any rule adjusts them."""
 
 import math
 from enum import IntEnum
@@ -6,8 +6,8 @@ from enum import IntEnum
 import numpy as np
 from numpy.random import Generator
 
+from prepchecks.drafting.domains import Spec
 from prepchecks.engines.base import Array
-from prepchecks.strategies.declared import Spec
 
 _LEVELS = 129
 
@@ -31,11 +31,11 @@ def values_of(shape: Shape, spec: Spec, count: int, top_ratio: float, rng: Gener
         spec: What the column allows.
         count: How many.
         top_ratio: How many times as frequent as the next the commonest value may be.
-        rng: The source of chance.
+        rng: The random number generator.
     """
     domain = spec.domain
-    if spec.complete or shape is Shape.STEPS or count < 2:
-        levels = domain.levels(int(domain.size) if spec.complete else max(count, 1))
+    if spec.needs_every_value or shape is Shape.STEPS or count < 2:
+        levels = domain.levels(int(domain.size) if spec.needs_every_value else max(count, 1))
         return rng.permutation(np.resize(levels, count))
     if spec.unique:
         return rng.permutation(np.resize(_subset(domain.levels(4 * count, rng), count, rng), count))
@@ -62,7 +62,7 @@ def _subset(levels: Array, count: int, rng: Generator) -> Array:
 
 def classes_of(spec: Spec, count: int, n_classes: int, even: bool, rng: Generator) -> Array:
     """The labels of a target: every class at least once, if the rows suffice."""
-    if spec.unique or spec.complete:
+    if spec.unique or spec.needs_every_value:
         return values_of(Shape.STEPS, spec, count, math.inf, rng)
     levels = spec.domain.levels(n_classes)
     labels = np.resize(levels, count)

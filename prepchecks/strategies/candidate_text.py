@@ -3,14 +3,14 @@
 import itertools
 import re
 import string
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any
 
 from hypothesis import strategies as st
 from hypothesis.errors import HypothesisException
 
-from prepchecks.strategies.running import examples
+from prepchecks.bridge.check_demands import TextDemands
+from prepchecks.strategies.sampling import examples
 
 _ODD = ("Two Words", " padded ", "naïve", "O'Neil", "a,b", "007", "日本")
 _LONGEST = 10_000
@@ -38,21 +38,13 @@ def matching(pattern: str | re.Pattern[str], count: int) -> tuple[str, ...]:
     return ()
 
 
-def candidates(checks: list[tuple[str, Mapping[str, Any]]], count: int) -> list[str]:
-    """About `count` strings made to suit these built-in checks, which have the last word."""
-
-    def given(name: str, key: str) -> list[Any]:
-        return [stats[key] for kind, stats in checks if kind == name and stats.get(key) is not None]
-
-    def affix(name: str) -> str:  # pandas also takes a tuple of alternatives
-        texts = (text if isinstance(text, str) else text[0] for text in given(name, "string"))
-        return max(texts, key=len, default="")
-
-    prefix, suffix = affix("str_startswith"), affix("str_endswith")
-    exact = given("str_length", "exact_value")
-    shortest = max([*given("str_length", "min_value"), *exact], default=None)
-    longest = min([*given("str_length", "max_value"), *exact], default=None)
-    patterns = [*given("str_matches", "pattern"), *given("str_contains", "pattern")]
+def candidates(demands: TextDemands, count: int) -> list[str]:
+    """About `count` strings that are likely to meet the demands. The caller has to check them."""
+    prefix = max(demands.prefixes, key=len, default="")
+    suffix = max(demands.suffixes, key=len, default="")
+    shortest = max(demands.min_lengths, default=None)
+    longest = min(demands.max_lengths, default=None)
+    patterns = demands.patterns
     if patterns:
         pools = [matching(pattern, count) for pattern in patterns]
         joined = itertools.islice(zip(*map(itertools.cycle, pools), strict=True), count)
