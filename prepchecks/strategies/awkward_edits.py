@@ -1,6 +1,7 @@
 """The stock of awkward columns and rows that is tried on a rule with no breaker of its own."""
 
 from collections.abc import Callable, Sequence
+from datetime import date, timedelta
 from typing import Any
 
 import numpy as np
@@ -176,7 +177,7 @@ _STOCK = (
     _change(lambda column: " " + column + " ", TEXT_COLUMN),
     _spell(str, TEXT_COLUMN),
     _spell(lambda number: f"{number * 1.25:.2f}", TEXT_COLUMN),
-    _spell(lambda number: str(np.datetime64("2020-01-01") + number), TEXT_COLUMN),
+    _spell(lambda number: str(date(2020, 1, 1) + timedelta(days=number)), TEXT_COLUMN),
     _spell(lambda number: ("true", "false")[number % 2], TEXT_COLUMN),
     _spell(lambda number: f"id{number:05}", TEXT_COLUMN, distinct=True),
     # Times

@@ -95,7 +95,7 @@ class Builder:
                 self._vary_dtypes(draft, (pending & to_vary).difference(to_break), round_, rng)
             self._fill(draft, pending, to_vary, styles, choices.seed, round_, rng)
             index = draw_index(blueprint, draft.n_rows, rng)
-            redraw_failing_rows(blueprint, draft, index, (), rng)
+            some_rows_pass = redraw_failing_rows(blueprint, draft, index, (), rng)
             if self.breaker:
                 self._break(draft, to_break, styles, choices, round_, extent % EXTENTS)
                 if not draft.edited:
@@ -108,6 +108,8 @@ class Builder:
             if not pending and not verdict.still_passes:
                 return data, ""
             reason = next(iter(verdict.faults.values()), reason)
+            if round_ and not some_rows_pass:
+                break
             has_failed |= not verdict.still_passes or bool(verdict.faults)
             if draft.edited and not has_failed and round_ + 1 == EXTENTS:
                 break  # the edit has no effect on the rule, however many rows it changes

@@ -21,7 +21,7 @@ from prepchecks.strategies.blueprint import Blueprint
 
 _PASSES = 8
 _VARIANTS_PER_ROW = 32
-_MOST_VARIANTS = 20_000
+_MOST_VARIANTS = 2000
 _SIMPLE_VALUES = 6
 _COST_OF_A_KEPT_COLUMN = 10
 
@@ -32,15 +32,21 @@ def redraw_failing_rows(
     index: pd.Index[Any] | None,
     keep: Collection[Label],
     rng: Generator,
-) -> None:
-    """Change cells until every row passes, if it can be done; those in `keep` as a last resort."""
+) -> bool:
+    """Change cells until every row passes; those of the columns in `keep` as a last resort.
+
+    Returns:
+        Whether any row or variant was seen to pass. If none was, more tries are unlikely to help.
+    """
     if not blueprint.frame_checks:
-        return
+        return True
     costs = np.array([_COST_OF_A_KEPT_COLUMN if label in keep else 1 for label in draft.specs])
+    any_passed = False
     for turn in range(_PASSES):
         failing = (~_passing(blueprint, draft, index)).nonzero()[0]
-        if not len(failing):
-            return
+        any_passed |= len(failing) < draft.n_rows
+        if not len(failing) or (turn == _PASSES // 2 and not any_passed):
+            break
         rows = failing.repeat(np.clip(_MOST_VARIANTS // len(failing), 2, _VARIANTS_PER_ROW))
         # Some variants change one or two cells and some nearly all, as the check may need either.
         changed = rng.random((len(rows), len(costs))) < rng.uniform(0.1, 1, (len(rows), 1))
@@ -54,6 +60,7 @@ def redraw_failing_rows(
         passed = _passing(blueprint, variants, None if index is None else index.take(rows))
         cheapest_first = np.argsort(changed @ costs, kind="stable")
         _adopt(draft, variants, rows, cheapest_first[passed[cheapest_first]])
+    return any_passed
 
 
 def _passing(blueprint: Blueprint, draft: Draft, index: pd.Index[Any] | None) -> Mask:

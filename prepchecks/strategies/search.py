@@ -108,9 +108,9 @@ class Search:
         try:
             return Source(builder, least, find_row_counts(builder, least, self.size))
         except CannotGenerateError:
-            if least < most:
-                with suppress(CannotGenerateError):
-                    return Source(builder, most, find_row_counts(builder, most, self.size))
+            n_rows = self.size or int(min(USUAL_ROWS, most_unique_rows(builder.blueprint)))
+            if least < most and isinstance(plain_example(builder, most, n_rows, 2), Example):
+                return Source(builder, most, find_row_counts(builder, most, self.size))
             raise
 
     def _try_edits(self, blueprint: Blueprint, rule: Rule) -> list[Source]:

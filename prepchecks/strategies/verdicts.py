@@ -97,7 +97,8 @@ def _findings(
 def _reason(finding: Finding) -> str:
     """The failure without its remedy, which is for someone who has the data."""
     where = "" if finding.column is None else f"{show(finding.column)}: "
-    return f"{finding.rule} fails ({where}{finding.statement})"
+    error = "" if finding.error is None else f": {show(str(finding.error))}"
+    return f"{finding.rule} fails ({where}{finding.statement}{error})"
 
 
 def _against_declarations(draft: Draft) -> Iterator[tuple[Label, str]]:
