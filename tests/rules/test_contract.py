@@ -156,8 +156,6 @@ class TestOnEveryEngine:
             assert_repaired(step.fit(features, table["y"]).transform(features), name, ["y"])
 
     def test_the_strategies(self, name, engine):
-        if name in ("min_relevance", "no_multivariate_outliers"):
-            pytest.skip("its verdict rests on estimates from the whole table")
         schema, frames = generated(name)
         for frame, failing in frames:
             findings = prep.audit(ENGINES[engine](frame), schema).findings
