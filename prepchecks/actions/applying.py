@@ -20,6 +20,23 @@ _MASKS_AT_ONCE = 64  # a mask for every column of a wide table would take too mu
 
 def repaired(table: Table, actions: Sequence[Action]) -> Table:
     """The table after the actions."""
+    return _edited(*across_partitions(table, actions))
+
+
+def across_partitions(table: Table, actions: Sequence[Action]) -> tuple[Table, Sequence[Action]]:
+    """The table and the actions, such that each partition can be repaired without the others."""
+    if not (table.partitioned and any(action.needs_positions for action in actions)):
+        return table, actions
+    table = table.positioned()
+    ready: list[Action] = []
+    for action in actions:
+        if action.needs_positions:
+            action = action.for_partitions(_edited(table, tuple(ready)))
+        ready.append(action)
+    return table, ready
+
+
+def _edited(table: Table, actions: Sequence[Action]) -> Table:
     drops_rows = any(action.drops_rows for action in actions)
     return table.edit(partial(apply_actions, actions), same_rows=not drops_rows)
 

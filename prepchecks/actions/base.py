@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
-from prepchecks.engines.base import Column, Mask, Part
+from prepchecks.engines.base import Column, Mask, Part, Table
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label, show
 
@@ -52,6 +52,8 @@ class Action:
     """Whether the columns that it writes keep exactly the missing values that they had."""
     keeps_dtype: ClassVar[bool] = False
     """Whether the columns that it writes are sure to keep their dtypes."""
+    needs_positions: ClassVar[bool] = False
+    """Whether a partition has to know where it stands in the table. On Dask that takes a pass."""
     turn: ClassVar[int] = 1
     """Among the repairs of outliers, those with a lower turn are made first."""
 
@@ -111,6 +113,10 @@ class Action:
     def rows(self, part: Part) -> Mask | None:
         """The rows to drop, or `None` if there are none or the partition lacks a column."""
         return None
+
+    def for_partitions(self, table: Table) -> Action:
+        """An action that `needs_positions`, with all that it has to know of this whole table."""
+        return self
 
     def reason(self) -> str:
         """Why a row is dropped, for the `drop_reason` column."""

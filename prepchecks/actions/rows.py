@@ -1,6 +1,7 @@
 """Actions that drop rows for reasons other than bounds."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from prepchecks.actions.base import ROWS_DROPPED, RowAction
 from prepchecks.engines.base import Mask, Part
 from prepchecks.labels import Label, show
 from prepchecks.stats.digests import row_hashes
+from prepchecks.stats.hashes import cell_keys, value_key
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,33 @@ class DropUnlabelled(RowAction):
 
 
 @dataclass(frozen=True)
-class _AcrossColumns(RowAction):
+class DropClasses(RowAction):
+    """Drop each row in which the column, the target, holds one of these classes."""
+
+    name = "drop_classes"
+    words = ROWS_DROPPED._replace(
+        done="The rows of each such class were dropped",
+        proposed="A fix would drop the rows of each such class",
+    )
+    remedy = "drops them"
+
+    classes: tuple[Any, ...]
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.classes, tuple):
+            raise ValueError(f"{self.name} needs its classes")
+
+    def rows(self, part: Part) -> Mask | None:
+        column = part.columns.get(self.column)
+        keys = np.array([*map(value_key, self.classes)], dtype=np.uint64)
+        return None if column is None else np.isin(cell_keys(column), keys)
+
+    def reason(self) -> str:
+        return f"its class of {show(self.column)} has too few rows"
+
+
+@dataclass(frozen=True)
+class AcrossColumns(RowAction):
     """A row action that reads several columns, and does nothing unless all are there."""
 
     remedy = "drops them"
@@ -48,7 +76,7 @@ class _AcrossColumns(RowAction):
 
 
 @dataclass(frozen=True)
-class DropSparseRows(_AcrossColumns):
+class DropSparseRows(AcrossColumns):
     """Drop each row whose missing share over these columns is above the limit."""
 
     name = "drop_sparse_rows"
@@ -76,7 +104,7 @@ class DropSparseRows(_AcrossColumns):
 
 
 @dataclass(frozen=True)
-class DropTrainingRows(_AcrossColumns):
+class DropTrainingRows(AcrossColumns):
     """Drop the training rows that a model picked. The plan holds no model, so no other row goes.
 
     Attributes:

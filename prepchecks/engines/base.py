@@ -243,6 +243,9 @@ class Source(Protocol):
     def row_label(self, position: int) -> Any:
         """What the user calls the row at this position of the frame."""
 
+    def unique_labels(self, rows: Rows) -> list[Stored]:
+        """These rows' labels, a column for each level; none unless the frame's are all distinct."""
+
     def new_column(self, series: Any) -> Stored:
         """A column of this engine, from a pandas series."""
 
@@ -270,6 +273,7 @@ class Part:
         rows: Which of the source's rows are left; `None` for all.
         start: The position of the source's first row in the whole input.
         whole: Whether the source is the whole input.
+        labels_repeat: Whether row labels repeat in any partition of a `positioned` table.
     """
 
     source: Source
@@ -278,6 +282,7 @@ class Part:
     rows: NDArray[np.intp] | None = None
     start: int = 0
     whole: bool = True
+    labels_repeat: bool = False
 
     def select(self, rows: NDArray[np.intp]) -> Part:
         """The partition with only these rows."""
@@ -295,6 +300,11 @@ class Part:
     def row_label(self, row: int) -> Any:
         """What the user calls this row."""
         return self.source.row_label(row if self.rows is None else int(self.rows[row]))
+
+    def unique_labels(self) -> list[Stored]:
+        """The rows' labels, a column for each level; none if labels do not tell rows apart."""
+        rows = slice(None) if self.rows is None else self.rows
+        return [] if self.labels_repeat else self.source.unique_labels(rows)
 
     def export(self) -> Any:
         """The partition as a frame of its engine."""
@@ -322,6 +332,9 @@ class Table(Protocol):
 
     def surveyed(self) -> Table:
         """The table with the kinds of its object columns known, which may take a pass."""
+
+    def positioned(self) -> Table:
+        """The table whose partitions know their `start` in `export` too, which may take a pass."""
 
     def reduce[S](self, summarise: Callable[[Part], S], merge: Callable[[S, S], S]) -> S:
         """One pass: summarise each partition and merge the summaries, earlier rows first."""

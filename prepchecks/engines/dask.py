@@ -11,11 +11,12 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 from dask.base import get_scheduler
+from dask.dataframe import from_map
 from dask.dataframe.utils import clear_known_categories
 from dask.task_spec import Task, TaskRef
 from numpy.typing import NDArray
 
-from prepchecks.engines.base import Column, Kind, Part, Table
+from prepchecks.engines.base import Array, Column, Kind, Part, Table
 from prepchecks.engines.buffers import BufferPool
 from prepchecks.engines.cached_reads import decoded_once
 from prepchecks.engines.pandas import open_pandas
@@ -33,25 +34,28 @@ class _Task:
 
     changes: tuple[Callable[[Part], Part], ...]
     finish: Callable[[Part], Any]
-    starts: Sequence[int] | None
+    labels_repeat: bool
     token: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     def __dask_tokenize__(self) -> str:
         return self.token
 
-    def run(self, frame: pd.DataFrame, number: int = 0) -> tuple[list[int], Any]:
+    def run(self, frame: pd.DataFrame, start: int = 0) -> tuple[list[int], Any]:
         """The edited partition's length, in a list to join with the others', and the result."""
         with one_thread():  # Dask has a task for each core already
             part = open_pandas(frame, column=PartitionColumn)
-            part = replace(part, start=self.starts[number] if self.starts else 0, whole=False)
+            part = replace(part, start=start, whole=False, labels_repeat=self.labels_repeat)
             for change in self.changes:
                 part = change(part)
             return [part.n_rows], self.finish(part)
 
 
-def _run(frame: pd.DataFrame, task: _Task) -> Any:
-    # No edit may rely on the partition's number, which changes when the user selects partitions.
-    return task.run(frame)[1]
+def _run(frame: pd.DataFrame, task: _Task, start: Any = None) -> Any:
+    return task.run(frame, 0 if start is None else int(start.iloc[0]))[1]
+
+
+def _as_series(start: int) -> Any:
+    return pd.Series([start])
 
 
 def _merge_all[S](merge: Callable[[S, S], S], *found: tuple[list[int], S]) -> tuple[list[int], S]:
@@ -64,14 +68,22 @@ class _Partitions:
     def __init__(self, frame: Any) -> None:
         self.frame = frame
         self.lengths: list[int] = []
+        self.positioned = self.labels_repeat = False
         # Dask has no public way to get the empty pandas frame that describes the partitions.
         self.empty: pd.DataFrame = frame._meta
 
     @cached_property
+    def optimised(self) -> Any:
+        """The frame for all passes. Its partitions stay as they are, whatever is built on it.
+
+        Dask joins small reads only once a step follows them, so one that does nothing is added.
+        """
+        return self.frame.map_partitions(_given, meta=self.empty, enforce_metadata=False).optimize()
+
+    @cached_property
     def graph(self) -> tuple[dict[Any, Any], list[Any]]:
-        """The tasks that make the partitions, and their keys: optimised once for all passes."""
-        frame = self.frame.optimize()
-        return dict(frame.__dask_graph__()), frame.__dask_keys__()
+        """The tasks that make the partitions, and their keys."""
+        return dict(self.optimised.__dask_graph__()), self.optimised.__dask_keys__()
 
     @property
     def starts(self) -> list[int] | None:
@@ -98,7 +110,7 @@ class DaskTable:
         self._source, self._changes, self._lengths = source, changes, lengths
 
     def _task(self, finish: Callable[[Part], Any]) -> _Task:
-        return _Task(self._changes, finish, self._source.starts)
+        return _Task(self._changes, finish, self._source.labels_repeat)
 
     @cached_property
     def columns(self) -> Mapping[Label, Column]:
@@ -126,6 +138,14 @@ class DaskTable:
         }
         return self.edit(partial(_declare, types), same_rows=True)
 
+    def positioned(self) -> Table:
+        source = self._source
+        if not source.positioned:
+            unedited = DaskTable(source, (), source.lengths)
+            source.labels_repeat = unedited.reduce(_label_hashes, _all_distinct) is None
+            source.positioned = True
+        return self
+
     def reduce[S](self, summarise: Callable[[Part], S], merge: Callable[[S, S], S]) -> S:
         graph, keys = self._source.graph
         task, graph = self._task(summarise), dict(graph)
@@ -138,7 +158,8 @@ class DaskTable:
 
         # As nodes of their own these are sent once, and not with every task.
         work, merger = add(_given, task), add(_given, merge)
-        level = [add(_Task.run, work, TaskRef(key), number) for number, key in enumerate(keys)]
+        starts = self._source.starts or [0] * len(keys)
+        level = [add(_Task.run, work, TaskRef(key), starts[at]) for at, key in enumerate(keys)]
         while len(level) > 1:
             groups = range(0, len(level), _FAN_IN)
             level = [add(_merge_all, merger, *level[at : at + _FAN_IN]) for at in groups]
@@ -166,7 +187,12 @@ class DaskTable:
         return Part(open_pandas(self._source.empty, ()).source, columns, sum(n for n, _ in pieces))
 
     def export(self, make: Callable[[Part], Any] = Part.export) -> Any:
-        frame, task = self._source.frame, self._task(make)
+        frame, task, starts = self._source.frame, self._task(make), []
+        if self._source.positioned:
+            # A partition's number changes when the user selects partitions. A series with each
+            # partition's start does not, because Dask selects from it too.
+            frame, numbers = self._source.optimised, (self._source.starts or [])[:-1]
+            starts = [from_map(_as_series, numbers, meta=_as_series(0)[:0])]
         meta = _run(self._source.empty, task)
         unknown = [
             c for c, dtype in meta.dtypes.items() if len(getattr(dtype, "categories", "?")) == 0
@@ -175,13 +201,26 @@ class DaskTable:
         meta = clear_known_categories(meta, cols=unknown, index=False) if unknown else meta
         # Columns are dropped within the task. Dask would push `frame[kept]` into the user's graph,
         # where it can change which rows are left.
-        made = frame.map_partitions(_run, task, meta=meta, enforce_metadata=False)
+        made = frame.map_partitions(_run, task, *starts, meta=meta, enforce_metadata=False)
         same_index = meta.index.dtype == self._source.empty.index.dtype
         return made if same_index else made.clear_divisions()
 
 
 def _given[S](value: S) -> S:
     return value
+
+
+def _label_hashes(part: Part) -> Array | None:
+    """The hashes of a partition's row labels; `None` if some labels repeat."""
+    index = part.source.native().index
+    return pd.util.hash_pandas_object(index).to_numpy() if index.is_unique else None
+
+
+def _all_distinct(first: Array | None, second: Array | None) -> Array | None:
+    if first is None or second is None:
+        return None
+    both = np.sort(np.concatenate([first, second]), kind="stable")
+    return None if (both[1:] == both[:-1]).any() else both
 
 
 def _undeclared(column: Column) -> bool:

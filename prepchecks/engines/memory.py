@@ -29,6 +29,9 @@ class MemoryTable:
     def surveyed(self) -> Table:
         return self
 
+    def positioned(self) -> Table:
+        return self
+
     def reduce[S](self, summarise: Callable[[Part], S], merge: Callable[[S, S], S]) -> S:
         return summarise(self.part)
 

@@ -11,13 +11,16 @@ import pandas as pd
 from numpy.typing import NDArray
 from pandas.api.internals import create_dataframe_from_blocks  # type: ignore[import-not-found]
 
-from prepchecks.engines.base import CHUNK_ROWS, Array, Column, Kind, Part, Stored, View
+from prepchecks.engines.base import CHUNK_ROWS, Array, Column, Kind, Part, Rows, Stored, View
 from prepchecks.engines.buffers import BufferPool
 from prepchecks.engines.cached_reads import decoded_once
 from prepchecks.engines.pandas_columns import PandasColumn
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label, as_label, show_some
 from prepchecks.parallel import each
+
+UNLABELLED = "prepchecks_rows_have_no_labels"
+"""A key of `attrs` for a frame whose index only numbers a file's rows, for messages."""
 
 _UNNAMED = "series"
 _FIRST_CELLS = 32
@@ -71,6 +74,13 @@ class _Source:
 
     def row_label(self, position: int) -> Any:
         return as_label(self.data.index[position])
+
+    def unique_labels(self, rows: Rows) -> list[Stored]:
+        index = self.data.index
+        if UNLABELLED in self.data.attrs or not index.is_unique:
+            return []
+        levels = map(index[rows].get_level_values, range(index.nlevels))
+        return [PandasColumn.of(level.to_series()) for level in levels]
 
     def new_column(self, series: Any) -> Stored:
         return PandasColumn.of(series)

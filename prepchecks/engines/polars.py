@@ -194,6 +194,9 @@ class _Source:
     def row_label(self, position: int) -> Any:
         return position
 
+    def unique_labels(self, rows: Rows) -> list[Stored]:
+        return []
+
     def new_column(self, series: Any) -> Stored:
         return PolarsColumn(pl.from_pandas(series))
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 from pandera.errors import ParserError
 
 from prepchecks.engines.base import Kind
+from prepchecks.engines.pandas import UNLABELLED
 from prepchecks.engines.pandas_columns import PandasColumn
 from prepchecks.files.expected import Expected
 from prepchecks.parallel import each
@@ -21,6 +22,7 @@ def as_frame(columns: Sequence[pa.ChunkedArray], expected: Sequence[Expected]) -
 
     arrays = each(lambda pair: _declared(_array(*pair), pair[1]), pairs, rows=len(index))
     frame = pd.DataFrame(dict(enumerate(arrays)), index=index, copy=False)
+    frame.attrs[UNLABELLED] = True
     frame.columns = pd.Index([known.label for known in expected], dtype=object, tupleize_cols=False)
     return frame
 

@@ -1,12 +1,14 @@
 """The rows that a plan drops, as they came in, each with its reason."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from prepchecks.actions import Action, apply_actions
+from prepchecks.actions.applying import across_partitions
 from prepchecks.engines.base import Array, Part, Table
 from prepchecks.plans.steps import Step
 
@@ -19,7 +21,9 @@ def quarantine(table: Table, steps: Sequence[Step]) -> Any:
     while label in table.columns:
         label += "_"
     last = max((at for at, step in enumerate(steps) if step.action.drops_rows), default=-1)
-    return table.export(partial(_dropped, steps[: last + 1], label))
+    table, actions = across_partitions(table, [step.action for step in steps[: last + 1]])
+    ready = [replace(step, action=action) for step, action in zip(steps, actions, strict=False)]
+    return table.export(partial(_dropped, ready, label))
 
 
 def _dropped(steps: Sequence[Step], label: str, part: Part) -> Any:

@@ -198,6 +198,10 @@ class Rule(ABC):
     def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
         """A finding for each column in the scope, made with `verdict` or `skip`."""
 
+    def parameter(self, name: str) -> Any:
+        """One parameter, as a schema file is to hold it."""
+        return getattr(self, name)
+
     def mentioned(self) -> tuple[Label, ...]:
         """The columns that the parameters name, which therefore have to exist."""
         return (*(self.named or ()), *self.excluded, *self.protected)

@@ -18,7 +18,7 @@ def parameters(rule: Rule) -> dict[str, Any]:
     """A rule's parameters as plain values, its own before the common ones."""
     names = [field.name for field in dataclasses.fields(rule) if field.name != "raise_warning"]
     names.sort(key=lambda name: (name in COMMON_OPTIONS, _keyword_only(rule, name)))
-    return {name: _plain(getattr(rule, name)) for name in names}
+    return {name: _plain(rule.parameter(name)) for name in names}
 
 
 def _keyword_only(rule: Rule, name: str) -> bool:

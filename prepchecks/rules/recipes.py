@@ -7,7 +7,7 @@ rule that only needs help to fail takes one line, in its family's `recipes.py`:
 """
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -32,7 +32,7 @@ class Recipe[R: Rule](Constraint):
 
     Attributes:
         scope: Where the rule applies. It is empty until the frame's columns are settled, which is
-            after `breaker`, `forbids` and `room_for_columns` are asked.
+            after `breaker`, `forbids`, `needs_columns` and `room_for_columns` are asked.
     """
 
     by_trying: ClassVar[bool] = False
@@ -48,6 +48,10 @@ class Recipe[R: Rule](Constraint):
     def forbids(self, label: Label) -> bool:
         """Whether the rule fails a column of this name, whatever it holds."""
         return False
+
+    def needs_columns(self, declared: Collection[Label]) -> Sequence[Label]:
+        """The columns that a frame has to have, although the rule's options do not name them."""
+        return ()
 
     def room_for_columns(self, labels: Collection[Label]) -> float:
         """How many columns the rule allows beside these."""

@@ -15,6 +15,9 @@ from prepchecks.rules.missing.rules import MaxNanShare, NanClassBalance
 from prepchecks.rules.multivariate.rules import NoMultivariateOutliers
 from prepchecks.rules.redundancy.rules import NoDuplicateColumns, NoLinearCombinations
 from prepchecks.rules.relevance.rules import MinRelevance, TopFeatures
+from prepchecks.rules.rows.classes import MinClassSize
+from prepchecks.rules.rows.duplicates import NoDuplicateRows
+from prepchecks.rules.rows.shared import NoSharedRows
 from prepchecks.rules.variance.rules import NearZeroVariance, NotConstant
 
 __all__ = [
@@ -25,13 +28,16 @@ __all__ = [
     "max_correlation",
     "max_nan_share",
     "max_row_nan_share",
+    "min_class_size",
     "min_relevance",
     "nan_class_balance",
     "near_zero_variance",
     "no_duplicate_columns",
+    "no_duplicate_rows",
     "no_linear_combinations",
     "no_multivariate_outliers",
     "no_placeholders",
+    "no_shared_rows",
     "no_target_leakage",
     "not_constant",
     "percentile_bounds",
@@ -60,3 +66,6 @@ no_multivariate_outliers = register(NoMultivariateOutliers)
 top_features = register(TopFeatures)
 min_relevance = register(MinRelevance)
 no_target_leakage = register(NoTargetLeakage)
+no_duplicate_rows = register(NoDuplicateRows)
+no_shared_rows = register(NoSharedRows)
+min_class_size = register(MinClassSize)

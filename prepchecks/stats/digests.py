@@ -45,16 +45,16 @@ def _canonical(column: Column) -> Iterator[Any]:
         yield _float_bytes(floats)
         if column.kind is Kind.INTEGER and column.dtype.itemsize == 8:
             large = (np.abs(floats) >= 2**53).nonzero()[0]  # floats round these
-            yield _remainder_bytes(large, map(_remainder, column.numbers()[large].tolist()))
+            yield _remainder_bytes(large, map(remainder, column.numbers()[large].tolist()))
     elif column.kind is Kind.TIME and (ticks := column.stored().ticks()):
         yield from _instants(ticks, column)
     else:
         codes, values = column.codes()
         if ticks := of_objects(codes, values):
             yield from _instants(ticks, column)
-        elif all(map(_is_number, values)):
+        elif all(map(is_number, values)):
             yield _float_bytes(np.array([*map(float, values), np.nan])[codes])
-            remainders = np.array([*map(_remainder, values), 0], dtype=object)
+            remainders = np.array([*map(remainder, values), 0], dtype=object)
             rows = remainders.astype(bool)[codes].nonzero()[0]
             yield _remainder_bytes(rows, remainders[codes[rows]])
         else:
@@ -62,7 +62,8 @@ def _canonical(column: Column) -> Iterator[Any]:
             yield codes.astype(np.int64).data
 
 
-def _is_number(value: Any) -> bool:
+def is_number(value: Any) -> bool:
+    """Whether a Python value is a number that has a nearest float."""
     if isinstance(value, int):
         return value.bit_length() < 1000  # a longer one has no float
     return isinstance(value, float | Decimal)
@@ -72,7 +73,7 @@ def _float_bytes(floats: Array) -> Any:
     return np.fmin(floats + 0.0, np.inf).data  # -0.0 becomes 0.0, and every NaN the same bytes
 
 
-def _remainder(value: int | float | Decimal) -> int | Fraction:
+def remainder(value: int | float | Decimal) -> int | Fraction:
     """What the nearest float loses. A decimal fraction equals the float that is spelt like it."""
     nearest = float(value)
     if isinstance(value, int):
@@ -84,7 +85,7 @@ def _remainder(value: int | float | Decimal) -> int | Fraction:
 
 def _remainder_bytes(rows: Array, remainders: Iterable[int | Fraction]) -> bytes:
     pairs = zip(rows.tolist(), remainders, strict=True)
-    return ",".join(f"{row}:{remainder}" for row, remainder in pairs if remainder).encode()
+    return ",".join(f"{row}:{lost}" for row, lost in pairs if lost).encode()
 
 
 def _instants(ticks: Ticks, column: Column) -> Iterator[Any]:

@@ -98,6 +98,7 @@ class Blueprint:
         recipes = [recipe_of(rule) for rule in rules]
         self._mentioned = [label for rule in rules for label in rule.mentioned()]
         self._mentioned += [label for key in self.keys for label in key]
+        self._mentioned += [c for recipe in recipes for c in recipe.needs_columns(layout.columns)]
         known = column_names.named_labels(layout, self._mentioned, n_regex_columns)
         named = [
             label

@@ -90,6 +90,11 @@ CASES = {
     "labelled_rows": drops_last_row({"target": "y"}, frame(FINE, ending_in(None, Y))),
     "max_row_nan_share": drops_last_row({"limit": 0.3}, frame(ending_in(np.nan))),
     "no_multivariate_outliers": drops_last_row({"method": "lof"}, frame(SPIKED)),
+    "no_duplicate_rows": drops_last_row(
+        {}, frame(FINE).iloc[[*range(SIZE), 0]].reset_index(drop=True)
+    ),
+    "no_shared_rows": drops_last_row({"other": frame(SPIKED)[-1:]}, frame(SPIKED)),
+    "min_class_size": drops_last_row({"n": 3, "target": "y"}, frame(FINE, ending_in(2, Y))),
 }
 
 every_rule = pytest.mark.parametrize("name", CASES)

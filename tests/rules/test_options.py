@@ -31,7 +31,10 @@ def test_no_action_fails_the_fix(name):
         prep.fix(CASES[name].bad, schema)
 
 
-@pytest.mark.parametrize("name", sorted(CASES.keys() - {"labelled_rows"}))
+NOT_ABOUT_ONE_FEATURE = {"labelled_rows", "min_class_size", "no_duplicate_rows", "no_shared_rows"}
+
+
+@pytest.mark.parametrize("name", sorted(CASES.keys() - NOT_ABOUT_ONE_FEATURE))
 def test_columns_and_exclude(name):
     data = CASES[name].bad
     for check in (make(name, exclude="a"), make(name, columns=["other"])):
@@ -71,10 +74,9 @@ def test_any_dtype_gets_a_verdict_or_a_skip(name):
         "sparse": pd.arrays.SparseArray(np.where(steps % 2, np.nan, FINE)),
         "arrow": pd.array(steps.astype(str), dtype="large_string[pyarrow]"),
     }
-    data, schema = (
-        pd.DataFrame(columns | {"fine": FINE, "y": Y}),
-        prep.build_schema(make(name), target="y"),
-    )
+    data = pd.DataFrame(columns | {"fine": FINE, "y": Y})
+    options = {"other": data[:1]} if name == "no_shared_rows" else {}
+    schema = prep.build_schema(make(name, **options), target="y")
     judged = {finding.column for finding in prep.audit(data, schema).findings}
     assert None in judged if CASES[name].subject is None else judged >= set(columns)
     result = prep.fix(data, schema)

@@ -11,6 +11,7 @@ from prepchecks.profile import Profile
 from prepchecks.rules.base import Rule, Scope
 from prepchecks.rules.findings import Finding
 from prepchecks.rules.missing.evidence import Balance, ClassGaps, MissingShare, rate_elsewhere
+from prepchecks.rules.missing.repairs import REPAIRS, flagging_or_filling
 from prepchecks.rules.targets import TargetRule, read_target
 from prepchecks.stats.significance import class_p_values, holm, most_uneven_class
 
@@ -28,6 +29,7 @@ class MaxNanShare(Rule):
     """
 
     name = "max_nan_share"
+    actions = REPAIRS
     topic = "Too often missing"
     reveals_values = False
 
@@ -36,6 +38,7 @@ class MaxNanShare(Rule):
     def check_parameters(self) -> None:
         self.require_number("limit", 0, 1)
 
+    @flagging_or_filling
     def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
         n_rows = profile.n_rows
         for label, gaps in profile.missing(scope.columns).items():
@@ -69,6 +72,7 @@ class NanClassBalance(TargetRule):
     """
 
     name = "nan_class_balance"
+    actions = REPAIRS
     topic = "Gaps depend on the class"
 
     target: Label = None
@@ -85,6 +89,7 @@ class NanClassBalance(TargetRule):
         self.require_number("alpha", 0, 1, above=True, optional=True)
         self.require_number("min_gap", 0, 1)
 
+    @flagging_or_filling
     def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
         classes = read_target(self, profile, numbers=False)
         if isinstance(classes, str):
