@@ -65,6 +65,8 @@ class FillMissing(Distribution, FillAction):
         drawn = self.draw(self._shares(rows), kind)
         if kind is Kind.CATEGORY and not self.n_other:  # every partition gets the same categories
             return pd.Categorical(drawn, categories=list(self.values))
+        if any(isinstance(value, pd.Period) for value in drawn[:1]):
+            return pd.array(drawn)
         if kind is Kind.INTEGER:  # a batch of whole numbers may be read as integers
             return [round(value) if isinstance(value, float) else value for value in drawn]
         return list(drawn)

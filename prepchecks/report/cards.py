@@ -82,7 +82,7 @@ class Cards:
         first = findings[0]
         column, effect = first.column, Effect.of(first)
         reasons = [
-            self._reason(finding, any(finding.source is f.source for f in findings[:at]))
+            self._reason(finding, any(_same_objection(finding, f) for f in findings[:at]))
             for at, finding in enumerate(findings)
         ]
         overrule = None
@@ -102,7 +102,7 @@ class Cards:
         return Card(name, tone, badge, reasons, overrule)
 
     def _reason(self, finding: Finding, again: bool) -> Reason:
-        """One finding's part of a card. `again` says that its rule is on the card already."""
+        """One finding's part of a card. `again` says that its objection is on the card already."""
         explanation, message, overrule = Explanation(_WITHHELD), None, None
         if not is_withheld(finding, self._private):
             explanation = self._explain(finding)
@@ -137,3 +137,7 @@ class Cards:
         partner = finding.evidence["partner"]
         outcome = "was later dropped too" if partner in self._dropped else "was kept"
         return f"{words.done}, and {show(partner)} {outcome}."
+
+
+def _same_objection(first: Finding, second: Finding) -> bool:
+    return first.source is second.source and first.topic == second.topic

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 lazy from scipy.special import pdtrc
 
-from prepchecks.engines.base import Array, Mask, Part, Table
+from prepchecks.engines.base import Array, Column, Kind, Mask, Part, Table
 from prepchecks.labels import Label
 from prepchecks.stats.hashes import cell_keys, hash_rows, term
 
@@ -44,7 +44,7 @@ def find_repeats(table: Table, columns: Sequence[Label], target: Label = None) -
     elif len(repeated := _repeated_hashes(table, columns)):
         pieces = table.reduce(partial(_having, repeated, columns, target), operator.add)
     else:
-        return Repeats(*np.zeros((4, 0), dtype=np.uint64), np.zeros(0, dtype=bool))  # type: ignore[call-arg]
+        return Repeats(*(np.zeros(0, dtype) for dtype in (int, int, np.uint64, np.uint64, bool)))
     return Repeats(*map(np.concatenate, zip(*pieces, strict=True)))
 
 
@@ -58,13 +58,21 @@ def repeated_rows(part: Part, columns: Sequence[Label]) -> tuple[Array, Array]:
     order = sorted(enumerate(columns), key=lambda pair: not part.columns[pair[1]].kind.numeric)
     for done, (place, label) in enumerate(order, 1):
         column = part.columns[label]
-        hashes += term(cell_keys(column if len(rows) == part.n_rows else column.take(rows)), place)
+        if column.kind is Kind.TEXT:  # counting texts is faster than hashing them
+            codes = _at(column, rows).codes()[0] + 1
+            repeats = np.bincount(codes)[codes] > 1
+            rows, hashes = rows[repeats], hashes[repeats]
+        hashes += term(cell_keys(_at(column, rows)), place)
         if done.bit_count() == 1 or done == len(order):
             repeats = pd.Index(hashes).duplicated(keep=False)
             rows, hashes = rows[repeats], hashes[repeats]
         if not len(rows):
             break
     return rows, hashes
+
+
+def _at(column: Column, rows: Array) -> Column:
+    return column if len(rows) == len(column) else column.take(rows)
 
 
 def _in_memory(columns: Sequence[Label], target: Label, part: Part) -> list[Repeats]:

@@ -135,6 +135,13 @@ def test_the_plan_shows_no_extreme_and_no_rare_text(tmp_path):
     assert result.data["pay"][22:].between(200_000, 295_000).all()
 
 
+def test_periods_are_filled():
+    months = pd.Series(pd.period_range("2020", periods=3, freq="M").repeat(4)).reindex(range(30))
+    schema = prep.build_schema(prep.max_nan_share(action="fill"))
+    fixed = prep.fix(months.to_frame("month"), schema).data["month"]
+    assert (fixed.dtype, set(fixed)) == (months.dtype, set(months.dropna()))
+
+
 def test_a_column_that_cannot_be_filled_unnoticed_is_dropped():
     names = [f"name {at}" if at % 2 else None for at in range(20)]
     table = pd.DataFrame({"names": names, "empty": np.nan, "fine": range(20)})

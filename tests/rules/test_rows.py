@@ -94,6 +94,11 @@ class TestDuplicateRows:
         assert result.data["id"].tolist() == [1, 2]
         assert str(result.report.findings[0]).endswith("(such as a copy of row p in row r)")
 
+    def test_the_card_tells_copies_from_conflicts(self):
+        page = prep.fix(survey(), DISTINCT).report.to_html()
+        assert "Equal rows with different labels" in page
+        assert "Again, after other repairs" not in page
+
     def test_a_missing_label_is_no_conflict(self):
         assert statuses(pd.DataFrame({"a": [1, 1], "y": [0, None]}), DISTINCT) == ["passed"]
 

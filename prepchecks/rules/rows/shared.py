@@ -113,7 +113,7 @@ class NoSharedRows(Rule):
         n_rows, rows = profile.table.reduce(partial(_shared, known), _merged)
         evidence = SharedRows(n_rows, profile.n_rows, len(known.columns))
         if n_rows:
-            evidence = replace(evidence, examples=tuple((row, "the copy") for row in rows))
+            evidence = replace(evidence, examples=tuple((row, "a match") for row in rows))
         repair = DropSharedRows(None, known.columns, known.exact, known.rounded)
         yield self.verdict(None, n_rows > 0, evidence, observed=n_rows, limit=0, repair=repair)
 
