@@ -33,6 +33,8 @@ from prepchecks.schemas.builders import build_schema
 from prepchecks.schemas.catalog import *  # noqa: F403
 from prepchecks.schemas.files import load_schema
 from prepchecks.schemas.preset import recommended_schema
+from prepchecks.scoring.measuring import impact
+from prepchecks.scoring.results import Impact
 from prepchecks.stats.base import Statistic
 
 allow_options_in_fields()
@@ -52,6 +54,7 @@ __all__ = [
     "FillAction",
     "Finding",
     "FixResult",
+    "Impact",
     "Plan",
     "PrepchecksError",
     "Profile",
@@ -66,6 +69,7 @@ __all__ = [
     "audit",
     "build_schema",
     "fix",
+    "impact",
     "load_schema",
     "pictures",
     "recommended_schema",

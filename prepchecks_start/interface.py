@@ -51,6 +51,11 @@ _false_alarm = option(
     metavar="SHARE",
     help="How often the gate may fail a good batch. [default: 0.01]",
 )
+_impact = option(
+    "--impact",
+    is_flag=True,
+    help="Measure what each rule does to a model's score. Needs a target and the sklearn extra.",
+)
 _results = _together(
     option("--report", type=_PATH, metavar="FILE.html", help="Also write the report as a page."),
     option("--json", "as_json", is_flag=True, help="Print the result as one JSON object."),
@@ -105,7 +110,7 @@ def commands() -> None:
 
 @commands.command()
 @argument("data", type=_PATH)
-@_together(_roles, _schema)
+@_together(_roles, _schema, _impact)
 @option("--plan", type=_PATH, metavar="FILE", help="Gate DATA as a new batch for this plan.")
 @_together(_false_alarm, _results, _reading)
 def check(**options: Any) -> None:
@@ -117,7 +122,7 @@ def check(**options: Any) -> None:
 @argument("data", type=_PATH)
 @_output
 @option("--plan", type=_PATH, metavar="FILE", help="Save the plan here, for apply and explain.")
-@_together(_roles, _schema, _results, _reading)
+@_together(_roles, _schema, _impact, _results, _reading)
 def fix(**options: Any) -> None:
     """Repair DATA, and save the plan of the repairs."""
     _run("fix", options)

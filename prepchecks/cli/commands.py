@@ -42,6 +42,7 @@ class Request:
     exclude: tuple[str, ...] = ()
     column: str = ""
     false_alarm: float | None = None
+    impact: bool = False
     force: bool = False
     drop_rows: bool = False
 
@@ -53,6 +54,8 @@ def check(request: Request, terminal: Terminal) -> int:
         if request.false_alarm is not None:
             raise PrepchecksError("--false-alarm is for the batch gate; pass --plan too")
         _, frame, schema = _training(request, terminal)
+    elif request.impact:
+        raise PrepchecksError("--impact measures a schema on training data; leave out --plan")
     elif request.schema or request.target is not None or request.exclude:
         raise PrepchecksError(
             "a plan brings its own checks, target and exclusions; leave out either --plan, or "
@@ -62,7 +65,7 @@ def check(request: Request, terminal: Terminal) -> int:
         _, frame, schema = _batch(request, prep.Plan.load(request.plan), terminal)
     with terminal.step("Checking"):
         report = prep.audit(frame, schema)
-    _finish(request, report, {}, terminal)
+    _finish(request, report, {}, terminal, _impact(request, frame, schema, terminal))
     return 0 if report.passed else 1
 
 
@@ -82,7 +85,7 @@ def fix(request: Request, terminal: Terminal) -> int:
     writers = {request.output: _data_writer(request, source, result.data, result.plan)}
     if request.plan:
         writers[request.plan] = result.plan.save
-    _finish(request, result.report, writers, terminal)
+    _finish(request, result.report, writers, terminal, _impact(request, frame, schema, terminal))
     return 0
 
 
@@ -181,6 +184,16 @@ def _batch(request: Request, plan: prep.Plan, terminal: Terminal) -> tuple[Sourc
         return source, source.load(by_plan(plan, source.names)), gate
 
 
+def _impact(request: Request, frame: Any, schema: Any, terminal: Terminal) -> prep.Impact | None:
+    """What the schema does to a model's score, if that was asked for."""
+    if not request.impact:
+        return None
+    if Layout(schema).target is None:
+        raise PrepchecksError("--impact needs a target to predict; pass --target")
+    with terminal.step("Measuring the impact"):
+        return prep.impact(frame, schema)
+
+
 def _data_writer(
     request: Request, source: Source, repaired: Any, plan: prep.Plan
 ) -> Callable[[Path], None]:
@@ -193,16 +206,22 @@ def _data_writer(
 
 
 def _finish(
-    request: Request, report: prep.Report, writers: dict[Path, Any], terminal: Terminal
+    request: Request,
+    report: prep.Report,
+    writers: dict[Path, Any],
+    terminal: Terminal,
+    impact: prep.Impact | None = None,
 ) -> None:
     """Write the files and the page. Only then print the report, so that it is true."""
     folder = request.output if writers and is_folder(request.output, request.data) else None
     if request.report:
-        writers = {**writers, request.report: report.to_html}
+        writers = {**writers, request.report: partial(report.to_html, impact=impact)}
     if writers:
         with terminal.step("Writing"):
             write_all(writers, folder)
     terminal.report(report)
+    if impact:
+        terminal.impact(impact)
     terminal.wrote(list(writers))
 
 

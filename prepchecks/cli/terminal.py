@@ -16,6 +16,7 @@ lazy from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedC
 
 from prepchecks.labels import as_label
 from prepchecks.report.report import FIELDS, Report, text_lines
+from prepchecks.scoring.results import Impact
 
 _COLOURS = {"failed": "red", "warned": "yellow"}
 
@@ -87,6 +88,15 @@ class Terminal:
             if heading and not os.environ.get("NO_COLOR"):
                 text = click.style(text, _COLOURS.get(heading), bold=True)
             _print(text)
+
+    def impact(self, impact: Impact) -> None:
+        """Print what the schema does to a model's score."""
+        fields = ("metric", "before", "after", "harmful", "notes")
+        effects = impact.to_frame().to_dict("records")
+        self.result["impact"] = _plain(
+            {**{f: getattr(impact, f) for f in fields}, "effects": effects}
+        )
+        self.say(f"\n{impact}")
 
     def close(self) -> None:
         """Print the JSON object, if that was asked for."""

@@ -9,6 +9,7 @@ from typing import Any
 
 from prepchecks.errors import require
 from prepchecks.labels import counted, show
+from prepchecks.report.impact_section import HasSection
 from prepchecks.report.page import Page
 from prepchecks.report.results import (
     Results,
@@ -36,15 +37,27 @@ def _template() -> Any:
     return environment.from_string(_asset("page.html"), assets)
 
 
-def render(results: Results, *, title: str | None = None, most_cards: int | None = None) -> str:
+def render(
+    results: Results,
+    *,
+    title: str | None = None,
+    impact: HasSection | None = None,
+    most_cards: int | None = None,
+) -> str:
     """The page, with at most `most_cards` cards."""
-    page = _template().render(page=Page(results, most_cards), title=title and show(title))
+    page = _template().render(
+        page=Page(results, most_cards),
+        title=title and show(title),
+        impact=impact and impact.section,
+    )
     return str(page)
 
 
-def write(results: Results, path: PathLike, *, title: str | None = None) -> None:
+def write(
+    results: Results, path: PathLike, *, title: str | None = None, impact: HasSection | None = None
+) -> None:
     """Write the page atomically."""
-    page = render(results, title=title)
+    page = render(results, title=title, impact=impact)
     with replacing(path) as draft:
         draft.write_text(page, "utf-8", errors="backslashreplace")
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from prepchecks.errors import MissingExtraError
 from prepchecks.labels import table_size
+from prepchecks.report.impact_section import HasSection
 from prepchecks.report.results import Results, shape_after
 from prepchecks.rules.findings import Status, TextLine, grouped_lines
 from prepchecks.safe_files import PathLike
@@ -49,17 +50,28 @@ class Report(Results):
         )
 
     @overload
-    def to_html(self, path: None = None, *, title: str | None = None) -> str: ...
+    def to_html(
+        self, path: None = None, *, title: str | None = None, impact: HasSection | None = None
+    ) -> str: ...
 
     @overload
-    def to_html(self, path: PathLike, *, title: str | None = None) -> None: ...
+    def to_html(
+        self, path: PathLike, *, title: str | None = None, impact: HasSection | None = None
+    ) -> None: ...
 
-    def to_html(self, path: PathLike | None = None, *, title: str | None = None) -> str | None:
+    def to_html(
+        self,
+        path: PathLike | None = None,
+        *,
+        title: str | None = None,
+        impact: HasSection | None = None,
+    ) -> str | None:
         """The report as one self-contained page, with statistics and no rows of data.
 
         Args:
             path: The file to write, atomically. Without it, the page is returned.
             title: What to call the table on the page.
+            impact: The result of `prepchecks.impact`, to show as a section of the page.
 
         >>> import pandas as pd, prepchecks as prep
         >>> table = pd.DataFrame({"a": [1, None, None, None], "b": [1, 2, 3, 4]})
@@ -68,8 +80,8 @@ class Report(Results):
         True
         """
         if path is None:
-            return rendering.render(self, title=title)
-        rendering.write(self, path, title=title)
+            return rendering.render(self, title=title, impact=impact)
+        rendering.write(self, path, title=title, impact=impact)
         return None
 
     def _repr_html_(self) -> str | None:

@@ -1,0 +1,1 @@
+"""What a schema does to the cross-validated score of a model."""
