@@ -53,8 +53,10 @@ def explain(effect: Effect, n_folds: int) -> list[str]:
                 f"{show_some(effect.overlaps)}."
             )
     if effect.verdict is Verdict.HARMS:
-        first = f", or leave {show(effect.columns[0])} out of it" if effect.columns else ""
-        sentences.append(f"Relax the rule{first}, and measure again.")
+        columns = effect.columns
+        which = show(columns[0]) if len(columns) == 1 else "the columns that you need"
+        spare = f", or leave {which} out of it" if columns else ""
+        sentences.append(f"Relax the rule{spare}, and measure again.")
     return sentences
 
 
