@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from scipy.special import stdtrit
+lazy from scipy.special import stdtrit
 
 from prepchecks.engines.base import Array
 

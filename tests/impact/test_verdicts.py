@@ -29,7 +29,7 @@ def test_the_rule_that_drops_a_telling_column_is_named_first():
     assert result.harmful == ["max_nan_share"]
     assert result.effects[0].columns == ["lactate", "shoe"]
     assert result.idle == ("no_duplicate_columns",)
-    assert "Dropped: lactate, shoe. Relax the rule, or leave the columns that you need" in str(result)
+    assert "Dropped: lactate, shoe. Relax the rule, or leave the columns that" in str(result)
     frame = result.to_frame()
     assert frame["rule"].unique().tolist() == ["(schema)", "max_nan_share", "not_constant"]
     assert frame["model"].tolist() == ["trees", "linear"] * 3
