@@ -64,9 +64,11 @@ def _repairs(effect: Effect, n_folds: int) -> Iterator[str]:
     """A sentence for each kind of repair, such as "Dropped: Age (in 6 of 10 folds), Cabin." """
     by_kind: dict[str, list[str]] = {}
     for kind, column, folds in effect.repairs:
-        name = "judged by whole rows" if column is None else show(column)
         some = f" (in {folds} of {n_folds} folds)" if folds < n_folds else ""
-        by_kind.setdefault(kind, []).append(name + some)
+        if column is None:
+            yield f"{kind}{some}."
+        else:
+            by_kind.setdefault(kind, []).append(show(column) + some)
     for kind, names in by_kind.items():
         yield f"{kind}: {show_some(names)}."
 

@@ -137,6 +137,14 @@ def test_gaps_that_mark_a_class_are_a_leak_but_the_values_still_count(column, ha
     assert [e.columns for e in result.effects if e.verdict == "removes a leak"] == [[column]]
 
 
+def test_filling_gaps_that_leak_is_no_harm():
+    table = patients(1000)
+    gaps = np.random.default_rng(2).random(1000) < np.where(table["y"], 0.75, 0.05)
+    table["lactate"] = table["lactate"].mask(gaps)
+    result = measured(table, prep.nan_class_balance(action="fill"))
+    assert (result.harmful, result.effects[0].verdict) == ([], "removes a leak")
+
+
 def test_a_leak_that_stays_is_pointed_out():
     result = measured(patients().assign(ward=lambda t: t["y"] * 5), prep.not_constant())
     assert result.notes[0].startswith("The schema keeps ward")
