@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from numbers import Integral
 from typing import Any
 
+lazy from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+
 from prepchecks.actions import repaired
 from prepchecks.bridge.layout import Layout
 from prepchecks.bridge.preparation import read
@@ -78,7 +80,8 @@ def impact(
     table = draw_sample(whole, label, max_rows or usual_rows(len(whole.columns)), seed)
     rules = [placed for placed, _ in prepared.placed if placed.rule.repairs]
     # `fix` gives the rules' warnings once. Here every fold would repeat them, and the models' too.
-    with warnings.catch_warnings(action="ignore"):
+    # The default models are so small that their threads would mostly wait for each other.
+    with warnings.catch_warnings(action="ignore"), threadpool_limits(1 if model is None else None):
         findings = fit_rules(table, rules, protected)
         # Scores can be compared only on the same labels, so all use the labels as cleaned up.
         cleaning = [f.repair for f in findings if f.repair and label in f.repair.writes]
