@@ -33,6 +33,7 @@ def _several(name: str, metavar: str, text: str) -> _Decorator:
 _roles = _together(
     option("--target", metavar="COLUMN", help="The label column, which is never changed."),
     _several("--exclude", "COLUMNS", "Columns to leave alone, such as ids: a,b,c."),
+    _several("--keep", "COLUMNS", "Features that no rule may drop."),
 )
 _schema = option(
     "--schema", type=_PATH, metavar="FILE", help="A schema file. [default: the recommended schema]"

@@ -107,6 +107,7 @@ class Layout:
             naming the target once is enough.
         target: The target, if any rule names one.
         protected: The targets and the other columns that are not features.
+        kept: The features that no rule may drop.
         excluded: Those of them that are not simply the target.
     """
 
@@ -122,8 +123,9 @@ class Layout:
         )
         targets = (target, *(rule.target for rule in rules))
         self.target = next((label for label in targets if label is not None), None)
-        if self.protected:
-            self.schema = _bind(schema, self.target, self.protected)
+        self.kept = tuple(dict.fromkeys(label for rule in rules for label in rule.kept))
+        if self.protected or self.kept:
+            self.schema = _bind(schema, self.target, self.protected, self.kept)
         given = {label for label in protected if label != target}
         self.excluded = tuple(c for c in self.protected if c != self.target or c in given)
 
@@ -156,7 +158,7 @@ class Layout:
 
         They are judged and never repaired. `None` if there are none.
         """
-        alone: dict[str, Any] = {"action": None, "target": None, "protect": None}
+        alone: dict[str, Any] = {"action": None, "target": None, "protect": None, "keep": None}
         columns = {}
         for at, level in enumerate(index_levels(self.schema)):
             ours = [check for check in level.checks if isinstance(check, RuleCheck)]
@@ -182,12 +184,11 @@ class Layout:
             return native
         if native.strict == "filter":
             # Pandera would remove an undeclared target.
+            wanted = dict.fromkeys((*self.protected, *self.kept))
             declared = {
-                c
-                for key, column in native.columns.items()
-                for c in matches(key, column, self.protected)
+                c for key, column in native.columns.items() for c in matches(key, column, wanted)
             }
-            undeclared = [label for label in self.protected if label not in declared]
+            undeclared = [label for label in wanted if label not in declared]
             if undeclared and native.ordered:
                 raise PrepchecksError(
                     f'strict="filter" would remove {undeclared[0]!r}, and with ordered=True we '
@@ -243,18 +244,22 @@ def _index_without_rules(index: Any) -> Any:
     return clone(index, indexes=list(map(bare, index.indexes)), columns=columns)
 
 
-def protect(schema: Any, target: Label, protected: Collection[Label]) -> Any:
-    """A copy of the schema whose rules all leave these columns alone, and inherit the target."""
-    bound = _bind(schema, target, protected)
+def protect(
+    schema: Any, target: Label, protected: Collection[Label], kept: Collection[Label] = ()
+) -> Any:
+    """A copy whose rules inherit the target, leave `protected` alone and never drop `kept`."""
+    bound = _bind(schema, target, protected, kept)
     bound.roles = (target, tuple(protected))  # a rule that sits on one of them cannot carry it
     return bound
 
 
-def _bind(schema: Any, target: Label, protected: Collection[Label]) -> Any:
+def _bind(schema: Any, target: Label, protected: Collection[Label], kept: Collection[Label]) -> Any:
     def bind(key: Any, check: Any) -> Any:
         if not isinstance(check, RuleCheck):
             return check
         rule = _bound(check.rule, target, protected, None if key is FRAME else as_label(key))
+        if not set(kept) <= set(rule.kept):
+            rule = replace(rule, keep=[*rule.kept, *kept])
         return check if rule is check.rule else check.with_rule(rule)
 
     return map_checks(schema, bind)

@@ -73,7 +73,7 @@ def read(
     profile = start_profile(table, [rule for rule, _ in placed])
     actions: list[Action] = []
     if not layout.series and layout.schema.strict == "filter":
-        named = {*layout.protected}
+        named = {*layout.protected, *layout.kept}
         named.update(c for key in layout.columns for c in layout.matches(key, table.columns))
         actions += [DropColumn(label) for label in table.columns if label not in named]
         profile = profile.after(actions)

@@ -40,6 +40,7 @@ class Request:
     report: Path | None = None
     target: str | None = None
     exclude: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
     column: str = ""
     false_alarm: float | None = None
     impact: bool = False
@@ -56,10 +57,10 @@ def check(request: Request, terminal: Terminal) -> int:
         _, frame, schema = _training(request, terminal)
     elif request.impact:
         raise PrepchecksError("--impact measures a schema on training data; leave out --plan")
-    elif request.schema or request.target is not None or request.exclude:
+    elif request.schema or request.target is not None or request.exclude or request.keep:
         raise PrepchecksError(
             "a plan brings its own checks, target and exclusions; leave out either --plan, or "
-            "--schema, --target and --exclude"
+            "--schema, --target, --exclude and --keep"
         )
     else:
         _, frame, schema = _batch(request, prep.Plan.load(request.plan), terminal)
@@ -160,17 +161,19 @@ def _training(request: Request, terminal: Terminal) -> tuple[Source, Any, Any]:
     source = _open(request, terminal)
     targets = matched([] if request.target is None else [request.target], source.names)
     excluded = chosen_columns(request.exclude, source.names)
+    kept = chosen_columns(request.keep, source.names)
+    require_columns(kept, source.names, "the kept column")
     require_columns(targets, source.names, "the target")
     require_columns(excluded, source.names, "the excluded column")
     target = next(iter(targets), None)
     if given is None:
-        schema = prep.recommended_schema(target, excluded)
+        schema = prep.recommended_schema(target, excluded, keep=kept)
     elif targets and (named := Layout(given).target) not in (None, target):
         raise PrepchecksError(
             f"the schema's target is {show(named)}, not {show(target)}; leave out --target"
         )
     else:
-        schema = PrepSchema.adopt(protect(given, target, [*targets, *excluded]))
+        schema = PrepSchema.adopt(protect(given, target, [*targets, *excluded], kept))
     with _reading(request, terminal):
         return source, source.load(by_schema(schema, source.names)), schema
 

@@ -21,7 +21,7 @@ _TOP = """\
 checks:"""
 _COLUMNS = """
 # Each of these columns has to be there, and is read as its dtype. A column can have checks of its
-# own, Pandera's too: {dtype: Int64, nullable: true, greater_than: 0, max_nan_share: 0.1}
+# own, Pandera's too: {dtype: Int64, nullable: true, greater_than: 0}
 columns:"""
 
 

@@ -102,7 +102,7 @@ class Plan(Decisions):
 
         >>> import pandas as pd, prepchecks as prep
         >>> train = pd.DataFrame({"hours": range(1000)})
-        >>> gate = prep.fix(train, prep.recommended_schema()).plan.batch_schema()
+        >>> gate = prep.fix(train, prep.build_schema()).plan.batch_schema()
         >>> prep.audit(train[::20], gate).passed, prep.audit(train[::20] * 60, gate).passed
         (True, False)
         """

@@ -11,11 +11,12 @@ from prepchecks.errors import MissingExtraError
 from prepchecks.labels import table_size
 from prepchecks.report.impact_section import HasSection
 from prepchecks.report.results import Results, shape_after
-from prepchecks.rules.findings import Status, TextLine, grouped_lines
+from prepchecks.rules.findings import Status, TextLine, grouped_lines, worst_first
 from prepchecks.safe_files import PathLike
 lazy from prepchecks.report import rendering
 
 FIELDS = ("rule", "column", "status", "observed", "limit", "action", "message")
+_SKIPS_LISTED = 3  # more than these are only counted, unless the user named their columns
 
 
 @dataclass(frozen=True, repr=False)
@@ -104,9 +105,15 @@ def text_lines(report: Report, *, examples: bool = True) -> Iterator[TextLine]:
     order: tuple[Status, ...] = ("failed", "warned", "skipped", "passed")
     summary = ", ".join(f"{totals[status]:,} {status}" for status in order if totals[status])
     yield TextLine(f"{table_size(report.shape)}: {summary or 'nothing failed'}")
-    for status in order[:-1]:
-        findings = (finding for finding in report.findings if finding.status == status)
-        yield from grouped_lines(findings, examples=examples)
+    objections = (f for f in report.findings if f.status in ("failed", "warned"))
+    yield from grouped_lines(worst_first(objections), examples=examples)
+    skipped = [finding for finding in report.findings if finding.status == "skipped"]
+    routine = [finding for finding in skipped if not (finding.source and finding.source.named)]
+    if len(routine) > _SKIPS_LISTED:
+        skipped = [finding for finding in skipped if finding.source and finding.source.named]
+    yield from grouped_lines(skipped, examples=examples)
+    if len(routine) > _SKIPS_LISTED:
+        yield TextLine(f"Skipped: {len(routine):,} checks that do not apply to their column")
     if names := report.unchecked:
         yield TextLine(f"Not checked: {', '.join(names)} could judge no column")
     if report.losses is not None:

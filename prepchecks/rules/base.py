@@ -11,11 +11,12 @@ from typing import Any, ClassVar, NoReturn
 from prepchecks.actions import Action, DropColumn
 from prepchecks.engines.base import Kind
 from prepchecks.errors import ParameterError, PrepchecksError
-from prepchecks.labels import Label, as_label, show_some, suggest
+from prepchecks.labels import Label, as_label, show, show_some, suggest
 from prepchecks.profile import Profile
 from prepchecks.rules.findings import (
     LEFT_AS_IT_IS,
     NO_EVIDENCE,
+    Concern,
     Evidence,
     Finding,
     PlainValues,
@@ -23,6 +24,10 @@ from prepchecks.rules.findings import (
 )
 
 Labels = Label | Iterable[Label]
+
+
+GLANCE_ROWS = 512
+"""The size of a sample that rules out most columns before all their rows are read."""
 
 
 class Stage(IntEnum):
@@ -84,6 +89,7 @@ class Rule(ABC):
         exclude: Leave these columns out of this rule.
         target: The label column. It is never judged, dropped or capped.
         protect: Columns that are not features. A builder puts its `exclude` here.
+        keep: Features that are never dropped. A rule that would drop one warns instead.
         action: What `fix` does about a failure: by default the first of the rule's `actions`,
             or with `None`, nothing.
         raise_warning: Warn instead of failing, and do not repair.
@@ -107,6 +113,8 @@ class Rule(ABC):
     """What the rule objects to, as a heading on the page. By default it is made from `name`."""
     warns_of: ClassVar[str] = "what this rule finds"
     """What follows "Warn of" in the schema file of `init`, if the preset has it only warn."""
+    concern: ClassVar[Concern] = Concern.OTHER
+    """What is at stake where it objects, which orders the report."""
     no_repair: ClassVar[str] = "There is no automatic repair."
     """What the page says of a failure that has no repair."""
     can_be_overruled: ClassVar[bool] = True
@@ -122,6 +130,7 @@ class Rule(ABC):
     exclude: Labels = None
     target: Label = None
     protect: Labels = None
+    keep: Labels = None
     action: str | None = "default"
     raise_warning: bool = False
 
@@ -129,7 +138,7 @@ class Rule(ABC):
         try:
             self._set(columns=None if self.columns is None else as_labels(self.columns))
             self._set(exclude=as_labels(self.exclude), protect=as_labels(self.protect))
-            self._set(target=as_label(self.target))
+            self._set(target=as_label(self.target), keep=as_labels(self.keep))
             hash(self.target)
         except TypeError:
             self.refuse("columns, exclude and target take column labels, not the data itself")
@@ -171,6 +180,11 @@ class Rule(ABC):
         return protect if self.target is None else (self.target, *protect)
 
     @property
+    def kept(self) -> tuple[Label, ...]:
+        """`keep` as a tuple."""
+        return self.keep  # type: ignore[return-value]
+
+    @property
     def left_out(self) -> set[Label]:
         """The columns that the rule does not judge."""
         protected = set(self.protected) - ({self.target} if self.cleans_target else set())
@@ -204,7 +218,7 @@ class Rule(ABC):
 
     def mentioned(self) -> tuple[Label, ...]:
         """The columns that the parameters name, which therefore have to exist."""
-        return (*(self.named or ()), *self.excluded, *self.protected)
+        return (*(self.named or ()), *self.excluded, *self.protected, *self.kept)
 
     def freeze(self, findings: Sequence[Finding], single: bool = False) -> Rule | None:
         """The rule that the repaired table must pass; `None` if it is not to be judged again.
@@ -223,11 +237,13 @@ class Rule(ABC):
         if columns == []:
             return None
         exclude = [label for label in self.excluded if label not in dropped]
-        return replace(self, columns=columns, exclude=exclude)
+        keep = [label for label in self.kept if label not in dropped]
+        return replace(self, columns=columns, exclude=exclude, keep=keep)
 
     def renamed(self, names: Mapping[Label, Label]) -> Rule:
         """The rule for a table whose columns have these new names."""
         given = {"columns": self.named, "exclude": self.excluded, "protect": self.protect}
+        given["keep"] = self.kept
         changes: Any = {k: v and [names.get(c, c) for c in as_labels(v)] for k, v in given.items()}
         return replace(self, target=names.get(self.target, self.target), **changes)
 
@@ -274,6 +290,10 @@ class Rule(ABC):
             self.name, column, status, observed, limit, action, "", evidence, repair, self, remedy
         )
         finding.statement = text if isinstance(text, str) else text.statement(finding)
+        if self.keep and repair and set(repair.drops) & set(self.kept):
+            if self.makes_private:
+                self.give_up(f"{show(column)} is both forbidden and in keep; remove one of the two")
+            return finding.as_warning("kept, as the schema asks")
         return finding
 
     def skip(self, column: Label, reason: str, **values: Any) -> Finding:

@@ -2,6 +2,7 @@
 
 from collections.abc import ItemsView, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
+from enum import IntEnum
 from functools import cache
 from typing import Any, Literal, NamedTuple, get_origin, get_type_hints
 
@@ -11,13 +12,30 @@ from prepchecks.rules.pictures import Picture, ShareOfRows, against_limit
 from prepchecks.wording import as_sentence, as_title
 
 Status = Literal["passed", "failed", "warned", "skipped"]
-_LINES_PER_GROUP = 10
+_LINES_PER_GROUP = {"failed": 10, "warned": 5, "skipped": 3, "passed": 10}
 
 type Unlisted[T] = T
 """Marks a field of `Evidence` that serves only its wording, and is not among its keys."""
 
 LEFT_AS_IT_IS = "left as it is"
 """The remedy of a warning."""
+
+
+class Concern(IntEnum):
+    """What is at stake in a finding, the worst first. Reports list findings in this order."""
+
+    GIVES_AWAY = 1
+    """The column holds the answer."""
+    BIASED_GAPS = 2
+    """Where values are missing depends on the class."""
+    WRONG_VALUES = 3
+    MISLEADS = 4
+    """A model, or its score, would rest on ids or on repeated or unlabelled rows."""
+    WRONG_TYPE = 5
+    OTHER = 6
+    MISSING = 7
+    REDUNDANT = 8
+    """The column adds little or nothing, and does no harm."""
 
 
 class Explanation(NamedTuple):
@@ -57,6 +75,10 @@ class Evidence(Mapping[str, Any]):
         advises = finding.error is not None or (finding.status == "failed" and not finding.action)
         sentence = as_sentence(shared.text if advises else shared.statement)
         return Explanation(sentence, against_limit(finding.observed, finding.limit))
+
+    def concern(self, finding: Finding) -> Concern:
+        """What is at stake; by default the rule's own `concern`."""
+        return Concern.OTHER if finding.source is None else Concern(finding.source.concern)
 
     def __init_subclass__(cls) -> None:
         # `dataclass` keeps this method. Its own would never find a `dict` equal.
@@ -160,6 +182,16 @@ class Finding:
             self.evidence.topic or (self.source and self.source.topic) or as_title(show(self.rule))
         )
 
+    def as_warning(self, remedy: str = LEFT_AS_IT_IS) -> Finding:
+        """A failure as a mere warning, for a rule that repairs only what it is sure of."""
+        return replace(self, status="warned", action=None, repair=None, remedy=remedy)
+
+    def repaired_by(self, repair: Action | None, advice: str) -> Finding:
+        """A failure with this repair, or if there is none, with this advice in its place."""
+        if repair is None:
+            return replace(self, action=None, repair=None, remedy=advice)
+        return replace(self, repair=repair, remedy=f"fix {repair.remedy}")
+
     def without_error(self) -> Finding:
         """The finding for a page or a log, which must not show the cell that an error may quote."""
         if self.error is None:
@@ -184,6 +216,18 @@ def rules_of(findings: Iterable[Finding]) -> list[Any]:
     return list({id(f.source): f.source for f in findings if f.source is not None}.values())
 
 
+def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    """Failures that no fix repairs, then all else by its concern, and leaks by their score."""
+
+    def place(finding: Finding) -> tuple[bool, int, bool, float]:
+        concern = finding.evidence.concern(finding)
+        score = finding.observed if concern is Concern.GIVES_AWAY else None
+        failed = finding.status == "failed"
+        return not (failed and finding.action is None), concern, not failed, -(score or 0)
+
+    return sorted(findings, key=place)
+
+
 def unchecked(findings: Iterable[Finding]) -> list[list[Finding]]:
     """The findings of each rule that skipped everything it was given."""
     by_rule: dict[int, list[Finding]] = {}
@@ -206,7 +250,7 @@ def grouped_lines(findings: Iterable[Finding], *, examples: bool = True) -> Iter
         groups.setdefault((finding.rule, finding.status), []).append(finding)
     for (rule, status), members in groups.items():
         yield TextLine(f"{rule}: {len(members):,} {status}", status)
-        most = 3 if status == "skipped" else _LINES_PER_GROUP
+        most = _LINES_PER_GROUP[status]
         for finding in members[:most]:
             yield TextLine(f"  {finding if examples else finding.shareable}")
         if len(members) > most:

@@ -16,7 +16,7 @@ from prepchecks.errors import PrepchecksError, SkippedColumnWarning
 from prepchecks.labels import Label, require_columns
 from prepchecks.profile import Profile
 from prepchecks.rules.base import Rule, Scope
-from prepchecks.rules.findings import Finding, grouped
+from prepchecks.rules.findings import Finding, grouped, worst_first
 
 # A warning points at the first line outside these folders, which is the user's.
 _NOT_THE_CALLER = tuple(
@@ -99,7 +99,7 @@ def start_profile(table: Table, rules: Iterable[Placed]) -> Profile:
 
 def emit_warnings(findings: Sequence[Finding]) -> None:
     """Give the warnings among the findings as Pandera's `SchemaWarning`."""
-    _warn([finding for finding in findings if finding.status == "warned"], SchemaWarning)
+    _warn(worst_first(f for f in findings if f.status == "warned"), SchemaWarning)
 
 
 def _warn(findings: Sequence[Finding], category: type[Warning]) -> None:

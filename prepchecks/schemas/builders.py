@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from pandera.api.checks import Check
-from pandera.pandas import DataFrameSchema
+from pandera.pandas import Check, DataFrameSchema
 
 from prepchecks.bridge.layout import Layout, for_polars, protect
 from prepchecks.bridge.registration import RULES
@@ -14,7 +13,11 @@ from prepchecks.schemas.prep_schema import PrepSchema
 
 
 def build_schema(
-    *checks: Check, target: Label = None, exclude: Labels = None, **options: Any
+    *checks: Check,
+    target: Label = None,
+    exclude: Labels = None,
+    keep: Labels = None,
+    **options: Any,
 ) -> PrepSchema:
     """A Pandera schema with these frame-level checks.
 
@@ -22,6 +25,7 @@ def build_schema(
         *checks: Our rules, and any of Pandera's own checks.
         target: The label column. Rules inherit it, and it is never judged, dropped or capped.
         exclude: Further columns to leave alone, such as ids.
+        keep: Features that no rule drops. They are still judged, repaired and watched by the gate.
         **options: Anything that `DataFrameSchema` takes, such as `columns=` or `coerce=`.
 
     >>> import pandas as pd, prepchecks as prep
@@ -37,8 +41,11 @@ def build_schema(
     try:
         target = as_label(target)
         protected = as_labels([*([] if target is None else [target]), *as_labels(exclude)])
+        kept = as_labels(keep)
     except TypeError:
-        raise ParameterError("target and exclude take column labels, not the data itself") from None
+        raise ParameterError(
+            "target, exclude and keep take column labels, not the data itself"
+        ) from None
     if any(map(for_polars, (options.get("columns") or {}).values())):
         raise ParameterError(
             "build_schema takes the columns of pandera.pandas, which work on every engine; "
@@ -48,4 +55,4 @@ def build_schema(
         plain = DataFrameSchema(checks=list(checks), **options)
     except TypeError as error:
         raise ParameterError(f"build_schema: {error}") from None
-    return PrepSchema.adopt(Layout(protect(plain, target, protected)).schema)
+    return PrepSchema.adopt(Layout(protect(plain, target, protected, kept)).schema)

@@ -1,6 +1,7 @@
 """The built-in rules as Pandera checks. The package exports each by its name here."""
 
 from prepchecks.bridge.registration import register
+from prepchecks.rules.bad_numbers.rules import NoGrossErrors, NoMissingCodes
 from prepchecks.rules.bounds.fixed import WithinBounds
 from prepchecks.rules.bounds.learned import IqrBounds, MadBounds, PercentileBounds, StdBounds
 from prepchecks.rules.cleanup.rules import (
@@ -9,7 +10,9 @@ from prepchecks.rules.cleanup.rules import (
     MaxRowNanShare,
     NoPlaceholders,
 )
+from prepchecks.rules.copies.rules import NoRelabelledCopies
 from prepchecks.rules.correlation.rules import MaxCorrelation
+from prepchecks.rules.identifiers.rules import NoIdColumns
 from prepchecks.rules.leakage.rules import NoTargetLeakage
 from prepchecks.rules.missing.rules import MaxNanShare, NanClassBalance
 from prepchecks.rules.multivariate.rules import NoMultivariateOutliers
@@ -18,6 +21,7 @@ from prepchecks.rules.relevance.rules import MinRelevance, TopFeatures
 from prepchecks.rules.rows.classes import MinClassSize
 from prepchecks.rules.rows.duplicates import NoDuplicateRows
 from prepchecks.rules.rows.shared import NoSharedRows
+from prepchecks.rules.text.rules import MaxBlankShare, NoDatesAsText, NoNumbersAsText
 from prepchecks.rules.variance.rules import NearZeroVariance, NotConstant
 
 __all__ = [
@@ -25,6 +29,7 @@ __all__ = [
     "iqr_bounds",
     "labelled_rows",
     "mad_bounds",
+    "max_blank_share",
     "max_correlation",
     "max_nan_share",
     "max_row_nan_share",
@@ -32,11 +37,17 @@ __all__ = [
     "min_relevance",
     "nan_class_balance",
     "near_zero_variance",
+    "no_dates_as_text",
     "no_duplicate_columns",
     "no_duplicate_rows",
+    "no_gross_errors",
+    "no_id_columns",
     "no_linear_combinations",
+    "no_missing_codes",
     "no_multivariate_outliers",
+    "no_numbers_as_text",
     "no_placeholders",
+    "no_relabelled_copies",
     "no_shared_rows",
     "no_target_leakage",
     "not_constant",
@@ -69,3 +80,10 @@ no_target_leakage = register(NoTargetLeakage)
 no_duplicate_rows = register(NoDuplicateRows)
 no_shared_rows = register(NoSharedRows)
 min_class_size = register(MinClassSize)
+no_missing_codes = register(NoMissingCodes)
+no_gross_errors = register(NoGrossErrors)
+no_id_columns = register(NoIdColumns)
+no_relabelled_copies = register(NoRelabelledCopies)
+no_numbers_as_text = register(NoNumbersAsText)
+no_dates_as_text = register(NoDatesAsText)
+max_blank_share = register(MaxBlankShare)

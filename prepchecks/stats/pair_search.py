@@ -111,10 +111,14 @@ class PairSearch(ABC):
         decide: Callable[[Sums, Array, Array], Verdicts],
         dtype: type[np.floating[Any]],
         step: int = 1,
+        only: Array | None = None,
     ) -> None:
-        """Settle the open pairs that `decide` is sure of, from sums over every `step`-th row."""
+        """Settle the open pairs that `decide` is sure of, from sums over every `step`-th row.
+
+        With `only`, which is a few of the columns, just their pairs are looked at.
+        """
         places = self._open_counts().nonzero()[0]
-        for left, right in tiles(places, places[places < self.focus]):
+        for left, right in tiles(places, places[places < self.focus] if only is None else only):
             sums = pair_sums(
                 table,
                 [columns[at] for at in left],

@@ -42,6 +42,12 @@ class PearsonSearch(PairSearch):
         dtypes: list[Any] = [np.float64] if small else [np.float32, np.float64]
         if step > 1:
             self._screen(table, columns, self._rule_out, np.float32, step)
+            # Some rows cannot clear a nearly empty column. Its pairs alone then need all rows.
+            counts = self._open_counts()
+            uncleared = (counts > len(columns) / 8).nonzero()[0]
+            if 0 < 4 * len(uncleared) < np.count_nonzero(counts):
+                decide = partial(self._decide, np.float32)
+                self._screen(table, columns, decide, np.float32, only=uncleared)
         elif table.partitioned:  # the same passes for few columns as for many
             self._screen(table, columns, partial(self._decide, dtypes[0]), dtypes.pop(0))
         for dtype in dtypes:

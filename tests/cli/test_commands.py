@@ -13,6 +13,7 @@ import pytest
 import prepchecks as prep
 from tests.support import datasets
 from tests.support.files import rows, schema, text, write
+from tests.support.helpers import capping_schema
 
 pytestmark = pytest.mark.filterwarnings("ignore::pandera.errors.SchemaWarning")
 
@@ -32,12 +33,13 @@ def train(run):
         }
     )
     frame.to_csv("train.csv", index=False)
-    assert run("fix train.csv --target y --exclude id -o fixed.csv --plan p.json").code == 0
+    capping_schema(target="y", exclude="id").to_yaml("capping.yaml")
+    assert run("fix train.csv --schema capping.yaml -o fixed.csv --plan p.json").code == 0
     return frame
 
 
 def test_fix_agrees_with_the_library(train):
-    result = prep.fix(train, prep.recommended_schema("y", ["id"]))
+    result = prep.fix(train, capping_schema(target="y", exclude="id"))
     pd.testing.assert_frame_equal(pd.read_csv("fixed.csv"), result.data)
     plan = prep.Plan.load("p.json")
     assert (plan.dropped, plan.bounds) == ({"unit": "not_constant"}, result.plan.bounds)
@@ -68,6 +70,13 @@ def test_explain(train, run):
     assert run("explain p.json unit").out.startswith("unit is dropped by not_constant.\n")
     outcome = run("explain p.json doze")
     assert (outcome.code, "did you mean 'dose'" in outcome.err) == (2, True)
+
+
+def test_keep_holds_for_the_preset_and_for_a_schema_file(train, run):
+    for schema_option in ([], ["--schema", "capping.yaml"]):
+        assert run("fix train.csv --keep UNIT -o kept.csv --plan k.json", *schema_option).code == 0
+        assert "unit" in prep.Plan.load("k.json").kept
+    assert "did you mean 'unit'" in run("check train.csv --keep units").err
 
 
 def test_the_gate(train, run):
@@ -117,7 +126,8 @@ def test_a_plan_made_in_python(run):
 def test_init_writes_the_default_schema(train, run):
     assert run("init train.csv --target y --exclude id").code == 0
     assert run("fix train.csv --schema schema.yaml -o again.csv").code == 0
-    assert text("again.csv") == text("fixed.csv")
+    assert run("fix train.csv --target y --exclude id -o default.csv").code == 0
+    assert text("again.csv") == text("default.csv")
     train.to_parquet("train.parquet")
     assert run("fix train.parquet --schema schema.yaml -o again.parquet").code == 0
 
@@ -230,7 +240,7 @@ def test_without_the_extra(run, monkeypatch):
 )
 def test_public_data(name, names, target, data_dir, run):
     reading = [data_dir / name, *(["--names", ",".join(names), "--missing", "?"] if names else [])]
-    assert run("check --target", target, *reading).code == 1
+    assert run("check --target", target, *reading).code == (0 if name == "titanic.csv" else 1)
     assert run("fix -o out.csv --plan p.json --target", target, *reading).code == 0
     assert run("apply p.json -o again.csv", *reading).code == 0
     assert text("again.csv") == text("out.csv")

@@ -182,4 +182,4 @@ def test_on_a_cluster(tmp_path):
 def test_the_example():
     example = Path(__file__).parents[2] / "examples/dask_cluster.py"
     run = subprocess.run([sys.executable, example], capture_output=True, text=True, check=True)
-    assert "After the fix: 30,000 rows, 7 columns" in run.stdout
+    assert "After the fix: 30,000 rows, 8 columns" in run.stdout

@@ -8,6 +8,7 @@ import pandas as pd
 
 import prepchecks as prep
 from examples.quickstart import lab_table
+from tests.support.helpers import capping_schema
 
 ODD_NAMES = [
     "<script>alert(1)</script>",
@@ -65,7 +66,7 @@ def lines(card, kind):
 
 
 def lab_report(verb=prep.fix):
-    found = verb(lab_table(), prep.recommended_schema(target="outcome", exclude=["patient_id"]))
+    found = verb(lab_table(), capping_schema(target="outcome", exclude=["patient_id"]))
     return getattr(found, "report", found)
 
 

@@ -7,6 +7,7 @@ import pytest
 import prepchecks as prep
 from examples.quickstart import lab_table
 from tests.report.pages import OBJECTIONS, card_of, cards, lines, raw_table
+from tests.support.helpers import capping_schema
 
 pytestmark = pytest.mark.filterwarnings("ignore::pandera.errors.SchemaWarning")
 
@@ -20,10 +21,10 @@ def failures(table, schema):
 
 
 @pytest.mark.parametrize("column", ["site", "ferritin", "lactate", "glucose_mg", "weight_kg"])
-def test_the_line_for_the_recommended_schema(lab, column):
+def test_the_line_for_a_schema_of_frame_rules(lab, column):
     (line,) = lines(cards(lab)[column], "schema")
     table = lab_table()
-    result = prep.fix(table, pasted(f"prep.recommended_schema(target='outcome', {line})"))
+    result = prep.fix(table, capping_schema(target="outcome", **pasted(f"dict({line})")))
     pd.testing.assert_series_equal(result.data[column], table[column])
     assert "patient_id" in result.plan.protected
 

@@ -16,6 +16,7 @@ from prepchecks.report import rendering
 from tests.report.pages import OBJECTIONS, card_of, cards, lab_report, parse, raw_table, text, why
 from tests.rules.test_missing import MANY_CLASSES, by_class
 from tests.support.engines import ENGINES
+from tests.support.helpers import capping_schema
 
 pytestmark = pytest.mark.filterwarnings("ignore::pandera.errors.SchemaWarning")
 
@@ -119,7 +120,7 @@ def test_the_bounds_that_were_crossed_are_named(values, words):
 
 @pytest.mark.parametrize("engine", ["polars", "dask"])
 def test_every_engine_gives_the_same_page(engine, lab):
-    schema = prep.recommended_schema(target="outcome", exclude=["patient_id"])
+    schema = capping_schema(target="outcome", exclude=["patient_id"])
     assert prep.fix(ENGINES[engine](lab_table()), schema).report.to_html() == lab.to_html()
 
 

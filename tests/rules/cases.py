@@ -33,6 +33,7 @@ class Case:
     Attributes:
         subject: The column that fails, or `None` for a rule on rows.
         good: A table that meets the rule.
+        in_csv: Whether a CSV file can break the rule. Its reader finds numbers and blanks itself.
         in_series: Whether the rule can judge the column with no other beside it.
     """
 
@@ -41,6 +42,7 @@ class Case:
     repaired: pd.DataFrame
     subject: str | None = "a"
     good: pd.DataFrame = field(default_factory=lambda: frame(FINE))
+    in_csv: bool = True
     in_series: bool = False
 
 
@@ -52,8 +54,8 @@ def drops_last_row(options, bad):
     return Case(options, bad, bad[:-1], subject=None)
 
 
-def edits_cells(options, a, repaired):
-    return Case(options, frame(a), frame(repaired), in_series=True)
+def edits_cells(options, a, repaired, **more):
+    return Case(options, frame(a), frame(repaired), in_series=True, **more)
 
 
 def caps(options, bound):
@@ -63,6 +65,7 @@ def caps(options, bound):
 SPIKED = np.array(ending_in(1e3))
 _Q1, _MEDIAN, _Q3 = np.quantile(SPIKED, [0.25, 0.5, 0.75])
 _MAD = np.median(np.abs(SPIKED - _MEDIAN))
+DAYS = pd.date_range("2020-01-01", periods=SIZE)
 _ANOVA = {"method": "anova", "target": "y"}
 
 CASES = {
@@ -83,6 +86,13 @@ CASES = {
     "no_placeholders": edits_cells(
         {"values": ["?"]}, ending_in("?", FINE.astype(str)), ending_in(np.nan)
     ),
+    "no_missing_codes": edits_cells({}, ending_in(-999), ending_in(np.nan)),
+    "no_gross_errors": edits_cells({}, SPIKED, ending_in(np.nan)),
+    "no_id_columns": drops_column({}, np.arange(SIZE), in_series=True),
+    "no_relabelled_copies": drops_column({"target": "y"}, np.where(Y, "died", "lived")),
+    "no_numbers_as_text": edits_cells({}, FINE.astype(str), FINE, in_csv=False),
+    "no_dates_as_text": edits_cells({}, DAYS.strftime("%d/%m/%Y"), DAYS),
+    "max_blank_share": drops_column({}, ending_in("late", np.full(SIZE, " ")), in_csv=False),
     "min_relevance": drops_column(_ANOVA, NOISE),
     "top_features": drops_column({"k": 1} | _ANOVA, NOISE, good=frame(FINE).drop(columns="other")),
     "no_target_leakage": drops_column({"target": "y"}, Y * 1.0),

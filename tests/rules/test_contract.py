@@ -192,6 +192,8 @@ def as_folder(table):
 @every_rule
 def test_the_command(name, write, run):  # noqa: F811
     """The command reads a file into pandas, and a folder through Dask."""
+    if write is as_csv and not CASES[name].in_csv:
+        pytest.skip("no CSV file breaks this rule")
     ours(name).to_yaml("schema.yaml")
     source = write(CASES[name].bad)
     checked = run("check --schema schema.yaml --json", source)

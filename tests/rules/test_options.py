@@ -80,7 +80,9 @@ def test_any_dtype_gets_a_verdict_or_a_skip(name):
     judged = {finding.column for finding in prep.audit(data, schema).findings}
     assert None in judged if CASES[name].subject is None else judged >= set(columns)
     result = prep.fix(data, schema)
-    assert result.data.dtypes.equals(data.dtypes[result.data.columns])
+    converted = {found.column for found in result.report.findings if found.action == "convert"}
+    left = [label for label in result.data if label not in converted]
+    assert result.data.dtypes[left].equals(data.dtypes[left])
     assert len(repr(result.data.iloc[::2].T)) > 0  # pandas can work with the frame we put together
 
 

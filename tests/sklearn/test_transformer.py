@@ -150,7 +150,8 @@ class TestTarget:
     def test_several_outputs_are_fine_if_no_rule_needs_them(self):
         fitted = PrepTransformer(prep.build_schema(prep.iqr_bounds())).fit(X, np.eye(6))
         assert fitted.plan_.target is None
-        assert PrepTransformer().fit(X, np.eye(6)).plan_.dropped == {"leak": "max_nan_share"}
+        with pytest.warns(UserWarning, match="without a target"):
+            assert PrepTransformer().fit(X, np.eye(6)).plan_.target is None
 
     @pytest.mark.parametrize(
         ("estimator", "y", "message"),

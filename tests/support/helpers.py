@@ -74,3 +74,19 @@ def fixed(data, *checks, **options):
     assert cells(result.dropped_rows) == cells(expected.dropped_rows)
     assert cells(expected.plan.apply(given, drop_rows=True)) == cells(expected.data)
     return expected
+
+
+def capping_schema(**options):
+    """Rules that between them warn, drop and cap, for tests that need one finding of each kind."""
+    return prep.build_schema(
+        prep.no_placeholders(raise_warning=True),
+        prep.no_target_leakage(raise_warning=True, optional=True),
+        prep.not_constant(),
+        prep.max_nan_share(0.35),
+        prep.nan_class_balance(alpha=0.05, min_share=0, min_gap=0.05, optional=True),
+        prep.near_zero_variance(raise_warning=True),
+        prep.iqr_bounds(3, heavy_tail=0.05),
+        prep.no_duplicate_columns(),
+        prep.max_correlation(0.95),
+        **options,
+    )

@@ -42,6 +42,16 @@ UNMEASURABLE = {
     "top_features": NESTED,
     "min_relevance": NESTED,
     "no_target_leakage": NESTED,
+    "no_duplicate_rows": set(),
+    "no_shared_rows": set(),
+    "min_class_size": set(),
+    "no_numbers_as_text": {"missing"},
+    "no_dates_as_text": {"missing"},
+    "max_blank_share": NESTED,
+    "no_relabelled_copies": NESTED,
+    "no_id_columns": {"missing", "one cell", *NESTED},
+    "no_missing_codes": NO_NUMBERS,
+    "no_gross_errors": {"one cell", *NO_NUMBERS},
     "within_bounds": NO_NUMBERS - {"missing"},  # it counts no value outside, out of none
     "no_linear_combinations": NO_NUMBERS,
     "iqr_bounds": NO_SPREAD,
@@ -94,8 +104,9 @@ def test_gaps_are_measured_in_every_kind_of_column(kind, engine):
 @pytest.mark.parametrize("verb", [prep.audit, lambda *given: prep.fix(*given).report])
 def test_the_report_names_the_rules_that_judged_nothing(verb, engine):
     report = verb(ENGINES[engine](TEXT), prep.recommended_schema(target="y"))
-    assert (report.passed, report.unchecked) == (True, ("iqr_bounds", "max_correlation"))
-    assert "Not checked: iqr_bounds, max_correlation could judge no column" in str(report)
+    names = ("no_missing_codes", "no_gross_errors", "max_correlation")
+    assert (report.passed, report.unchecked) == (True, names)
+    assert f"Not checked: {', '.join(names)} could judge no column" in str(report)
 
 
 def test_one_judged_column_is_enough():
@@ -148,7 +159,7 @@ def test_the_preset_only_warns_even_when_saved_or_frozen(engine, tmp_path):
         prep.load_schema(tmp_path / "schema.yaml"),
         prep.fix(frame, preset).schema,
     ):
-        with pytest.warns(SchemaWarning, match="max_correlation: 1 warned\n  could judge no col"):
+        with pytest.warns(SchemaWarning, match="max_correlation: . warned\n  could judge no col"):
             assert_valid(frame, schema)
 
 

@@ -17,7 +17,7 @@ from prepchecks.rules.cleanup.evidence import (
     SparseRows,
     UnlabelledRows,
 )
-from prepchecks.rules.findings import Finding
+from prepchecks.rules.findings import Concern, Finding
 from prepchecks.stats.text import (
     PLACEHOLDERS,
     TEXTUAL,
@@ -45,6 +45,7 @@ class NoPlaceholders(Rule):
     """
 
     name = "no_placeholders"
+    concern = Concern.WRONG_VALUES
     topic = "Placeholders for gaps"
     warns_of = "a column in which text such as `?` stands for missing"
     stage = Stage.CLEAN
@@ -97,6 +98,7 @@ class LabelledRows(Rule):
 
     Attributes:
         target: The label column; by default the schema's, or the column that the check is on.
+        optional: With no target, skip the rule instead of raising.
 
     >>> import pandas as pd, prepchecks as prep
     >>> table = pd.DataFrame({"a": [1, 2, 3], "y": ["lived", None, "died"]})
@@ -105,6 +107,8 @@ class LabelledRows(Rule):
     """
 
     name = "labelled_rows"
+    warns_of = "rows that have no label"
+    concern = Concern.MISLEADS
     topic = "Rows without a label"
     stage = Stage.CLEAN
     turn = 1  # after placeholders, which may stand for missing labels
@@ -112,10 +116,18 @@ class LabelledRows(Rule):
     cleans_target = whole_table = idle_if_passed = True
 
     target: Label = None
+    _: KW_ONLY
+    optional: bool = False
+
+    def check_parameters(self) -> None:
+        self.require_flag("optional")
 
     def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
         if self.target is None and not scope.attached:
-            self.give_up("no target is set; pass target= to the rule or to build_schema")
+            if not self.optional:
+                self.give_up("no target is set; pass target= to the rule or to build_schema")
+            yield self.skip(None, "no target is set")
+            return
         for label in scope.columns if self.target is None else [self.target]:
             n_rows = profile.missing([label])[label]
             evidence, repair = UnlabelledRows(n_rows, profile.n_rows, label), DropUnlabelled(label)

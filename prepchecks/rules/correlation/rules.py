@@ -11,7 +11,7 @@ from prepchecks.labels import Label, counted
 from prepchecks.profile import Profile
 from prepchecks.rules.base import Rule, Scope, Stage, as_labels, not_numeric
 from prepchecks.rules.correlation.evidence import Correlated, Uncorrelated
-from prepchecks.rules.findings import Finding
+from prepchecks.rules.findings import Concern, Finding
 from prepchecks.rules.relevance.rules import score_columns
 from prepchecks.rules.targets import labelled
 from prepchecks.stats.pair_search import MAX_COLUMNS, PairSearch
@@ -40,6 +40,8 @@ class MaxCorrelation(Rule):
     """
 
     name = "max_correlation"
+    warns_of = "columns that are correlated above the limit"
+    concern = Concern.REDUNDANT
     topic = "Repeats another column"
     stage = Stage.CROSS
     across_columns = True
@@ -162,14 +164,17 @@ class MaxCorrelation(Rule):
             return np.ones(len(labels), dtype=bool)
         kept = np.arange(len(labels)) >= focus
         free = ~kept & ~conflicts[focus:].any(axis=0)
-        if self.prefer == "first":
-            return kept | keep_in_order(conflicts, range(focus), free)
         place = {label: at for at, label in enumerate(labels)}
+        asked = [place[label] for label in self.kept if label in place]
+        if self.prefer == "first":
+            order = dict.fromkeys([*asked, *range(focus)])
+            return kept | keep_in_order(conflicts, list(order), free)
         preferred = self._favourites
         if self.prefer == "target":
             rivals = (free & conflicts.any(axis=1)).nonzero()[0]
             preferred = self._by_relevance(profile, [labels[at] for at in rivals])
-        favourites = keep_in_order(conflicts, [place[c] for c in preferred if c in place], free)
+        order = dict.fromkeys([*asked, *(place[c] for c in preferred if c in place)])
+        favourites = keep_in_order(conflicts, list(order), free)
         free &= ~favourites & ~conflicts[favourites].any(axis=0)
         gaps = np.array(list(profile.missing(labels).values()))
         # Other tools go by the table's order or by name. Trying both keeps as many as they do.

@@ -11,7 +11,7 @@ from prepchecks.labels import Label, show
 from prepchecks.parallel import each
 from prepchecks.profile import Profile
 from prepchecks.rules.base import UNCOUNTABLE, Rule, Scope
-from prepchecks.rules.findings import Finding
+from prepchecks.rules.findings import Concern, Finding
 from prepchecks.rules.leakage.evidence import Predictiveness
 from prepchecks.rules.targets import Labelled, TargetRule, labelled
 from prepchecks.stats.classes import Classes
@@ -71,6 +71,7 @@ class NoTargetLeakage(TargetRule):
     """
 
     name = "no_target_leakage"
+    concern = Concern.GIVES_AWAY
     topic = "Gives the target away"
     warns_of = "a column that alone predicts the target almost perfectly"
 

@@ -16,22 +16,39 @@ def _missing(share: str, n_missing: int, table_rows: int) -> str:
     return f"{share} missing ({n_missing:,} of {table_rows:,})"
 
 
+class Use(Enum):
+    """What a column with many missing values says about the target, as the end of a sentence."""
+
+    NONE = "and neither its values nor its gaps say anything about the target"
+    VALUES = "but its values say something about the target"
+    GAPS = "but where it is missing says something about the target"
+    FULL_WHERE_LABELLED = "but it is within the limit in the rows that have a label"
+    UNKNOWN = "and without a target there is no telling whether it is of use"
+
+
 @dataclass(frozen=True)
 class MissingShare(Evidence):
     """How many of a column's values are missing."""
 
     n_missing: int
     table_rows: Unlisted[int]
+    use: Unlisted[Use | None] = None
+
+    @property
+    def _ending(self) -> str:
+        return "" if self.use is None else f", {self.use.value}"
 
     def statement(self, finding: Finding) -> str:
         measured, allowed = beside_limit(finding.observed, finding.limit, percent)
-        return f"{_missing(measured, self.n_missing, self.table_rows)}, limit {allowed}"
+        return (
+            f"{_missing(measured, self.n_missing, self.table_rows)}, limit {allowed}" + self._ending
+        )
 
     def explain(self, finding: Finding) -> Explanation:
         measured, allowed = beside_limit(finding.observed, finding.limit, percent)
         return Explanation(
             f"It is missing in {measured} of the rows ({self.n_missing:,} of {self.table_rows:,}), "
-            f"and at most {allowed} is allowed.",
+            f"and at most {allowed} is allowed{self._ending}.",
             gauge("Share of rows", "Missing", finding.observed, finding.limit, percent),
         )
 

@@ -1,7 +1,7 @@
 """Rules on how much of a column is missing, and in which classes."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -9,10 +9,11 @@ from prepchecks.engines.base import Array
 from prepchecks.labels import Label
 from prepchecks.profile import Profile
 from prepchecks.rules.base import Rule, Scope
-from prepchecks.rules.findings import Finding
-from prepchecks.rules.missing.evidence import Balance, ClassGaps, MissingShare, rate_elsewhere
+from prepchecks.rules.findings import Concern, Finding
+from prepchecks.rules.missing.evidence import Balance, ClassGaps, MissingShare, Use, rate_elsewhere
 from prepchecks.rules.missing.repairs import REPAIRS, flagging_or_filling
-from prepchecks.rules.targets import TargetRule, read_target
+from prepchecks.rules.targets import TargetRule, labelled, read_target
+from prepchecks.stats.association import target_groups, what_informs
 from prepchecks.stats.significance import class_p_values, holm, most_uneven_class
 
 _CHANCE = 0.05
@@ -22,6 +23,10 @@ _CHANCE = 0.05
 class MaxNanShare(Rule):
     """Fail a column whose missing share is above `limit`; the fix drops it.
 
+    Attributes:
+        if_useless: Fail it only if neither its values nor its gaps say anything about the target.
+            Any other column over the limit gets a warning, as do all where there is no target.
+
     >>> import pandas as pd, prepchecks as prep
     >>> table = pd.DataFrame({"a": [1, None, None, None], "b": [1, 2, 3, None]})
     >>> prep.fix(table, prep.build_schema(prep.max_nan_share(0.35))).plan.dropped
@@ -30,26 +35,49 @@ class MaxNanShare(Rule):
 
     name = "max_nan_share"
     actions = REPAIRS
+    concern = Concern.MISSING
     topic = "Too often missing"
     reveals_values = False
 
     limit: float = 0.35
+    if_useless: bool = field(default=False, kw_only=True)
 
     def check_parameters(self) -> None:
         self.require_number("limit", 0, 1)
+        self.require_flag("if_useless")
 
     @flagging_or_filling
     def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
         n_rows = profile.n_rows
-        for label, gaps in profile.missing(scope.columns).items():
+        n_missing = profile.missing(scope.columns)
+        over = [label for label, gaps in n_missing.items() if self.limit < gaps / n_rows < 1]
+        uses = self._uses(profile, over) if self.if_useless and over else {}
+        for label, gaps in n_missing.items():
             # One correctly rounded division: a share that equals the limit compares equal to it.
             share = gaps / n_rows
             if scope.brief and share <= self.limit:
                 continue
-            evidence = MissingShare(gaps, n_rows)
-            yield self.verdict(
+            evidence = MissingShare(gaps, n_rows, uses.get(label))
+            finding = self.verdict(
                 label, share > self.limit, evidence, observed=share, limit=self.limit
             )
+            yield finding if evidence.use in (None, Use.NONE) else finding.as_warning()
+
+    def _uses(self, profile: Profile, labels: list[Label]) -> dict[Label, Use]:
+        """What each column says about the target, in the rows that have a label."""
+        data = labelled(self, profile, labels)
+        if isinstance(data, str):
+            return dict.fromkeys(labels, Use.UNKNOWN)
+        groups, n_rows = target_groups(data.y), data.part.n_rows
+
+        def use(label: Label) -> Use:
+            column = data.part.columns[label]
+            if informs := what_informs(column, groups):
+                return Use.GAPS if informs == "gaps" else Use.VALUES
+            full_enough = n_rows < profile.n_rows and column.n_missing() / n_rows <= self.limit
+            return Use.FULL_WHERE_LABELLED if full_enough else Use.NONE
+
+        return dict(zip(labels, map(use, labels), strict=True))
 
 
 @dataclass(frozen=True)
@@ -63,6 +91,8 @@ class NanClassBalance(TargetRule):
         min_share: Columns with at most this share missing pass.
         alpha: If given, a failure must also be significant at this level after Holm's correction.
         min_gap: A failure's highest and lowest rates must differ by at least this much.
+        drop_gap: If given, a failure needs one class whose rate is this far from that of the rest,
+            beyond chance. Any other uneven column gets a warning.
         optional: With no target or a continuous one, skip the rule instead of raising.
 
     >>> import pandas as pd, prepchecks as prep
@@ -73,6 +103,7 @@ class NanClassBalance(TargetRule):
 
     name = "nan_class_balance"
     actions = REPAIRS
+    concern = Concern.BIASED_GAPS
     topic = "Gaps depend on the class"
 
     target: Label = None
@@ -81,6 +112,7 @@ class NanClassBalance(TargetRule):
     min_share: float = 0.15
     alpha: float | None = None
     min_gap: float = 0
+    drop_gap: float | None = field(default=None, kw_only=True)
 
     def check_parameters(self) -> None:
         self.require_number("lower", 0, 1)
@@ -88,6 +120,7 @@ class NanClassBalance(TargetRule):
         self.require_number("min_share", 0, 1)
         self.require_number("alpha", 0, 1, above=True, optional=True)
         self.require_number("min_gap", 0, 1)
+        self.require_number("drop_gap", 0, 1, optional=True)
 
     @flagging_or_filling
     def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
@@ -131,9 +164,20 @@ class NanClassBalance(TargetRule):
                 uneven_class=None if uneven is None else names[uneven],
             )
             limit = self.lower if ratio < 1 else self.upper
-            yield self.verdict(
+            finding = self.verdict(
                 scope.columns[at], balance.fails, evidence, observed=ratio, limit=limit
             )
+            mild = balance.fails and not self._stark(gaps[at], np.array(sizes))
+            yield finding.as_warning() if mild else finding
+
+    def _stark(self, gaps: Array, sizes: Array) -> bool:
+        """Whether a class is `drop_gap` from the rest, and large enough to be half that surely."""
+        if self.drop_gap is None:
+            return True
+        rest = sizes.sum() - sizes
+        apart = np.abs(gaps / sizes - (gaps.sum() - gaps) / rest)
+        doubt = 1.5 * np.sqrt(1 / sizes + 1 / rest)  # three standard errors, at their largest
+        return bool(((apart >= self.drop_gap) & (apart - doubt >= self.drop_gap / 2)).any())
 
     def _worst_pairs(self, gaps: Array, sizes: tuple[int, ...]) -> tuple[Array, ...]:
         """For each column: the worst ratio, its two classes, and the range of the rates."""

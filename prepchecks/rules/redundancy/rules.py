@@ -7,7 +7,7 @@ from prepchecks.engines.base import Kind
 from prepchecks.labels import Label, counted
 from prepchecks.profile import Profile
 from prepchecks.rules.base import UNCOUNTABLE, Rule, Scope, Stage, not_numeric
-from prepchecks.rules.findings import Finding
+from prepchecks.rules.findings import Concern, Finding
 from prepchecks.rules.redundancy.evidence import Duplicate, LinearCombination
 from prepchecks.stats.digests import Digest
 from prepchecks.stats.linear_combinations import (
@@ -38,6 +38,7 @@ class NoDuplicateColumns(Rule):
     """
 
     name = "no_duplicate_columns"
+    concern = Concern.REDUNDANT
     topic = "Copy of another column"
     reveals_values = False
     finds_copies = True
@@ -49,6 +50,7 @@ class NoDuplicateColumns(Rule):
         labels = [label for label in scope.features if profile.kind(label) is not Kind.NESTED]
         suspects = _alike(profile.measure(labels, Digest(_FIRST_LOOK_ROWS)))
         groups = _alike(profile.measure([c for group in suspects for c in group], Digest()))
+        groups = [sorted(group, key=lambda label: label not in self.kept) for group in groups]
         originals = {label: group[0] for group in groups for label in group[1:]}
         for label in scope.columns:
             if label in originals:
@@ -71,6 +73,7 @@ class NoLinearCombinations(Rule):
     """
 
     name = "no_linear_combinations"
+    concern = Concern.REDUNDANT
     topic = "Follows from other columns"
     stage = Stage.CROSS
     turn = 1

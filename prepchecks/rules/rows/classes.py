@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from prepchecks.actions.rows import DropClasses
 from prepchecks.profile import Profile
 from prepchecks.rules.base import Rule, Scope
-from prepchecks.rules.findings import Finding
+from prepchecks.rules.findings import Concern, Finding
 from prepchecks.rules.rows.evidence import SmallClasses
 from prepchecks.rules.targets import TargetRule, read_target
 from prepchecks.stats.classes import MAX_CLASSES, Classes
@@ -27,6 +27,7 @@ class MinClassSize(TargetRule):
     """
 
     name = "min_class_size"
+    concern = Concern.MISLEADS
     topic = "Classes with too few rows"
     warns_of = "classes with too few rows"
     actions = ("drop_rows",)

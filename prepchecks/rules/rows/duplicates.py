@@ -13,7 +13,7 @@ from prepchecks.engines.base import Array, Part
 from prepchecks.labels import Label, show
 from prepchecks.profile import Profile
 from prepchecks.rules.base import Rule, Scope, Stage
-from prepchecks.rules.findings import Finding
+from prepchecks.rules.findings import Concern, Finding
 from prepchecks.rules.rows.evidence import ConflictingLabels, Examples, RepeatedRows
 from prepchecks.stats.hashes import term
 from prepchecks.stats.repeats import (
@@ -45,6 +45,7 @@ class NoDuplicateRows(Rule):
     """
 
     name = "no_duplicate_rows"
+    concern = Concern.MISLEADS
     topic = "Repeated rows"
     warns_of = "rows that repeat"
     actions = ("drop_rows",)

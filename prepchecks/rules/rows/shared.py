@@ -12,7 +12,7 @@ from prepchecks.labels import Label, show_some
 from prepchecks.profile import Profile
 from prepchecks.rules.base import Rule, Scope, Stage
 from prepchecks.rules.calls import parameters
-from prepchecks.rules.findings import Finding
+from prepchecks.rules.findings import Concern, Finding
 from prepchecks.rules.rows.evidence import SharedRows
 from prepchecks.stats.known_rows import KnownRows
 
@@ -50,6 +50,7 @@ class NoSharedRows(Rule):
     """
 
     name = "no_shared_rows"
+    concern = Concern.MISLEADS
     topic = "Rows that the other table has too"
     actions = ("drop_rows",)
     stage, turn = Stage.CLEAN, -1  # the other table gets none of the repairs

@@ -8,7 +8,7 @@ from prepchecks.engines.base import Kind
 from prepchecks.labels import Label
 from prepchecks.profile import Profile
 from prepchecks.rules.base import UNCOUNTABLE, Rule, Scope
-from prepchecks.rules.findings import Finding
+from prepchecks.rules.findings import Concern, Finding
 from prepchecks.rules.variance.evidence import Constant, FrequencyRatio, NoSecondValue
 from prepchecks.stats.counts import Frequencies
 
@@ -39,6 +39,7 @@ class NotConstant(Rule):
     """
 
     name = "not_constant"
+    concern = Concern.REDUNDANT
     topic = "One value only"
     reveals_values = False
 
@@ -71,6 +72,7 @@ class NearZeroVariance(Rule):
     """
 
     name = "near_zero_variance"
+    concern = Concern.REDUNDANT
     topic = "Hardly varies"
     warns_of = "a column that one value dominates, as caret's `nearZeroVar` does"
 

@@ -1,0 +1,1 @@
+"""Rules on numbers that are not measurements."""

@@ -1,0 +1,1 @@
+"""The rule on copies of a column under other labels."""

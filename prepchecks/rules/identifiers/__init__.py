@@ -1,0 +1,1 @@
+"""The rule on columns that name a row and do not describe it."""
