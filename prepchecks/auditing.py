@@ -4,7 +4,7 @@ from typing import Any
 
 from prepchecks.bridge.layout import Layout
 from prepchecks.bridge.native_checks import native_findings
-from prepchecks.bridge.preparation import read, read_index
+from prepchecks.bridge.preparation import prepare_index, prepare_table
 from prepchecks.engines import open_table
 from prepchecks.report.report import Report
 
@@ -23,10 +23,12 @@ def audit(data: Any, schema: Any) -> Report:
     (False, ['failed', 'passed'])
     """
     layout = Layout(schema)
-    reading = read(data, layout)
-    findings = native_findings(layout, reading.source if reading.data is data else open_table(data))
-    for part in (reading, *(index for _, index in read_index(reading.data, layout))):
+    prepared = prepare_table(data, layout)
+    findings = native_findings(
+        layout, prepared.source if prepared.data is data else open_table(data)
+    )
+    for part in (prepared, *(index for _, index in prepare_index(prepared.data, layout))):
         for placed, _ in part.placed:
             findings += placed.judge(part.profile)
-    shape = (reading.profile.n_rows, len(reading.source.columns))
+    shape = (prepared.profile.n_rows, len(prepared.source.columns))
     return Report(tuple(findings), shape, excluded=layout.excluded)

@@ -55,7 +55,7 @@ def check_container(data: Any, layout: Layout) -> None:
         raise PrepchecksError("this schema is for Polars frames; pass one, or use build_schema")
 
 
-def read(
+def prepare_table(
     data: Any,
     layout: Layout,
     postpone: Callable[[list[Placed], Collection[Label]], Collection[Label]] = lambda *_: (),
@@ -88,12 +88,12 @@ def read(
     return PreparedTable(data, edits, table, profile, actions, placed, waiting)
 
 
-def read_index(data: Any, layout: Layout) -> list[tuple[Layout, PreparedTable]]:
+def prepare_index(data: Any, layout: Layout) -> list[tuple[Layout, PreparedTable]]:
     """The index of prepared data, ready for the rules that stand on it; empty if none does."""
     if layout.index is None:
         return []
     frame = open_table(data).export(partial(_index_as_frame, index_levels(layout.schema)))
-    return [(layout.index, read(frame, layout.index))]
+    return [(layout.index, prepare_table(frame, layout.index))]
 
 
 def _index_as_frame(levels: list[Any], part: Part) -> pd.DataFrame:

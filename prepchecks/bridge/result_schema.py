@@ -8,7 +8,7 @@ from prepchecks.bridge.checks import RuleCheck
 from prepchecks.bridge.extra_columns import with_added_columns
 from prepchecks.bridge.frame_edits import without_parsers
 from prepchecks.bridge.layout import FRAME, Layout, Site, map_checks
-from prepchecks.bridge.preparation import read
+from prepchecks.bridge.preparation import prepare_table
 from prepchecks.labels import Label, as_label
 from prepchecks.rules.base import Rule
 from prepchecks.rules.findings import Finding
@@ -80,7 +80,7 @@ def sparing_defaults(schema: Any, filled: Any) -> Any:
     The rules judged the missing values, so a default such as -1 is no outlier to be repaired.
     """
     layout = Layout(schema)
-    prepared = read(filled, layout)
+    prepared = prepare_table(filled, layout)
     failing: dict[int, set[Label]] = {}
     for placed, sites in prepared.placed:
         columns = {finding.column for finding in placed.failures(prepared.profile)}

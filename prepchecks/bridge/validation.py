@@ -21,7 +21,7 @@ from prepchecks.bridge.native_checks import (
     transformed,
     validate_plainly,
 )
-from prepchecks.bridge.preparation import check_container, read, read_index
+from prepchecks.bridge.preparation import check_container, prepare_index, prepare_table
 from prepchecks.engines import engine_of, open_table
 from prepchecks.engines.base import Array
 from prepchecks.errors import PrepchecksError
@@ -63,12 +63,12 @@ def validate(schema: Any, data: Any, *, lazy: bool, inplace: bool, **subset: Any
 
 def _rule_errors(layout: Layout, data: Any, lazy: bool) -> list[SchemaError]:
     errors: list[SchemaError] = []
-    columns = read(data, layout)
-    for part, reading in [(layout, columns), *read_index(columns.data, layout)]:
-        for placed, sites in reading.placed:
+    columns = prepare_table(data, layout)
+    for part, prepared in [(layout, columns), *prepare_index(columns.data, layout)]:
+        for placed, sites in prepared.placed:
             if errors and not lazy:
                 break
-            findings = placed.judge(reading.profile, brief=True)
+            findings = placed.judge(prepared.profile, brief=True)
             emit_warnings(findings)
             errors += schema_errors(part, sites, findings, data)
     return errors

@@ -78,8 +78,7 @@ class Column(ABC):
     def present(self) -> Array:
         """`numbers()` without the gaps."""
         values, missing = self.numbers(), self.missing()
-        # Positions are several times as fast as a mask whose pattern is random.
-        return values.take((~missing).nonzero()[0]) if missing.any() else values
+        return values[~missing] if missing.any() else values
 
     def floats(self) -> NDArray[np.float64]:
         """`numbers()` as float64, with NaN for every gap."""

@@ -13,18 +13,14 @@ from prepchecks.engines.base import CHUNK_ROWS, Array, Column, Mask
 from prepchecks.parallel import each
 
 _THREADED_CELLS = 1 << 23  # on less, threads lose more to the GIL and to BLAS than they gain
-_ROW_BY_ROW = 1024
 
 
 def count_each(mask: Mask) -> list[int]:
-    """How many cells are set in each row. NumPy's fast count takes no axis."""
-    if mask.shape[1] < _ROW_BY_ROW:
-        counts: list[int] = mask.sum(axis=1, dtype=np.uint16).tolist()
-        return counts
+    """How many cells are set in each row."""
     return [int(np.count_nonzero(row)) for row in mask]
 
 
-def upright(numbers: Sequence[Any], dtype: Any = None) -> Array:
+def per_column(numbers: Sequence[Any], dtype: Any = None) -> Array:
     """A number for each column, shaped to meet a block's values."""
     return np.array(numbers, dtype=dtype)[:, None]
 

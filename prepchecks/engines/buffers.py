@@ -13,14 +13,6 @@ from prepchecks.engines.base import Array
 
 _BUFFER_BYTES = 1 << 24
 _SMALL_BYTES, _LARGE_BYTES = 1 << 14, 1 << 22
-_HUGE_PAGE = 1 << 21
-
-
-def _in_huge_pages(size: int) -> Array:
-    """Bytes that start on a huge page. An array's unaligned ends would get small pages."""
-    room = np.empty(size + _HUGE_PAGE, dtype=np.uint8)
-    start = -room.ctypes.data % _HUGE_PAGE
-    return room[start : start + size]
 
 
 class BufferPool:
@@ -34,12 +26,10 @@ class BufferPool:
     def empty(self, n_rows: int, dtype: np.dtype[Any]) -> Array:
         """An array to fill, cut from a larger buffer where that helps."""
         size = n_rows * dtype.itemsize
-        if size >= _LARGE_BYTES:
-            return _in_huge_pages(size).view(dtype)
-        if size < _SMALL_BYTES or self._size < _LARGE_BYTES:
+        if not _SMALL_BYTES <= size < _LARGE_BYTES or self._size < _LARGE_BYTES:
             return np.empty(n_rows, dtype)
         with self._lock:
             if len(self._free) < size:
-                self._free = _in_huge_pages(self._size)
+                self._free = np.empty(self._size, dtype=np.uint8)
             room, self._free = self._free[:size], self._free[-(-size // 64) * 64 :]
         return room.view(dtype)

@@ -93,6 +93,8 @@ def _read(part: tuple[Path, pd.DataFrame], columns: Any = None, *, unit: str) ->
     table = read_table(file, unit, None if columns is None else [*columns, *index])
     # With Arrow's types, an integer column is one in every partition, gaps or no gaps.
     frame: pd.DataFrame = table.to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True)
+    for key in keys.columns.intersection(frame.columns):
+        _refuse_disagreement(file, frame[key], keys[key].iloc[0])
     for key in keys.columns.difference(frame.columns, sort=False):
         frame[key] = keys[key].array.repeat(len(frame))
     index = [name for name in index_fields(table.schema) if name in frame]
@@ -100,6 +102,17 @@ def _read(part: tuple[Path, pd.DataFrame], columns: Any = None, *, unit: str) ->
     frame = frame.drop(columns=[name for name in index if name not in named])
     frame = frame.set_index(named) if named else frame
     return frame if columns is None else frame[list(columns)]
+
+
+def _refuse_disagreement(file: Path, column: pd.Series[Any], key: Any) -> None:
+    """A file may repeat its folder's key as a column. If the two differ, one would be lost."""
+    held = column.dropna().unique()
+    comparable = len(held) == 1 and column.dtype.kind in "iuU"
+    if len(held) > 1 or (comparable and str(held[0]).lstrip("0") != str(key).lstrip("0")):
+        raise PrepchecksError(
+            f"{show(str(file))} has a column {show(column.name)} that differs from its folder's "
+            "key of that name; rename one of the two"
+        )
 
 
 def _count_rows(folder: Path, files: Sequence[Path], note: Note) -> int:

@@ -12,7 +12,7 @@ from prepchecks.actions.applying import name_taken
 from prepchecks.bridge.errors import combined
 from prepchecks.bridge.layout import Layout, for_polars
 from prepchecks.bridge.native_checks import native_errors
-from prepchecks.bridge.preparation import PreparedTable, read, read_index
+from prepchecks.bridge.preparation import PreparedTable, prepare_index, prepare_table
 from prepchecks.bridge.result_schema import frozen_schema, sparing_defaults
 from prepchecks.bridge.validation import schema_errors
 from prepchecks.engines import engine_of, header_of, open_table
@@ -75,7 +75,7 @@ def fix(data: Any, schema: Any) -> FixResult:
     {'a': [1, 2, 3, 4, 5, 8]}
     """
     layout = Layout(schema)
-    prepared = read(data, layout, postpone=cleaned_first)
+    prepared = prepare_table(data, layout, postpone=cleaned_first)
     rules = [placed for placed, _ in prepared.placed]
     progress = run_stages(
         prepared.profile,
@@ -187,7 +187,7 @@ def _verify(result_schema: Any, repaired: Any, profile: Profile, errors: list[Sc
     """Keep the promise that the data passes the result's schema, or raise what it fails."""
     layout = Layout(result_schema)
     errors += native_errors(layout, repaired)
-    on_index = [(part, index.profile) for part, index in read_index(repaired, layout)]
+    on_index = [(part, index.profile) for part, index in prepare_index(repaired, layout)]
     for part, judged in [(layout, profile), *on_index]:
         for placed, sites in part.place(judged.table.columns):
             if not placed.rule.raise_warning:

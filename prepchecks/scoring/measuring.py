@@ -9,7 +9,7 @@ lazy from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from prepchecks.actions import repaired
 from prepchecks.bridge.layout import Layout
-from prepchecks.bridge.preparation import read
+from prepchecks.bridge.preparation import prepare_table
 from prepchecks.engines.base import Kind
 from prepchecks.errors import ParameterError, PrepchecksError, require
 from prepchecks.labels import Label, counted, require_columns, show, show_some
@@ -65,7 +65,7 @@ def impact(
             "impact needs a target to predict, and the schema names none; "
             "pass target= to build_schema or recommended_schema"
         )
-    prepared = read(data, layout)
+    prepared = prepare_table(data, layout)
     whole = prepared.profile.table
     require_columns([label], whole.columns, "the target")
     if whole.columns[label].kind is Kind.NESTED:

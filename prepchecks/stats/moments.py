@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from prepchecks.engines.base import Array, Column, Mask
-from prepchecks.engines.blocks import Block, count_each, upright
+from prepchecks.engines.blocks import Block, count_each, per_column
 from prepchecks.stats.base import BlockStatistic
 
 _SHRINK = 2.0**-600  # exact, and brings the squares of the largest floats into range
@@ -82,7 +82,7 @@ class Deviations(NamedTuple):
         counts = count_each(valid)
         rows = zip(values, valid, counts, strict=True)
         centres = [_typical(row, good, n) if n else 0.0 for row, good, n in rows]
-        centred = np.subtract(values, upright(centres), out=block.spare if block else None)
+        centred = np.subtract(values, per_column(centres), out=block.spare if block else None)
         if min(counts) < values.shape[1]:
             zero_unless(centred, valid)
         squares, units = dots(centred, centred).tolist(), [1.0] * len(values)

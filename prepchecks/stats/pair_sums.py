@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from prepchecks.engines.base import Array, Part, Table
-from prepchecks.engines.blocks import floats_of, upright
+from prepchecks.engines.blocks import floats_of, per_column
 from prepchecks.labels import Label
 from prepchecks.parallel import each
 from prepchecks.stats.moments import zero_unless
@@ -128,8 +128,8 @@ def _gather(part: Part, columns: Sequence[Scaled], rows: range, dtype: Any) -> _
     def read(some: slice) -> None:
         labels, centres, scales = zip(*columns[some], strict=True)
         floats = floats_of([part.columns[label].take(taken) for label in labels])
-        deviations = floats - upright(centres)
-        np.multiply(deviations, upright(scales), out=values[some], casting="same_kind")
+        deviations = floats - per_column(centres)
+        np.multiply(deviations, per_column(scales), out=values[some], casting="same_kind")
         if dtype is np.float64:
             values[some] += np.sign(deviations, out=deviations) * _LEAST_DEVIATION
         if not np.isfinite(values[some], out=valid[some]).all():

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from prepchecks.engines.base import Array, Column, Table
-from prepchecks.engines.blocks import Block, count_each, upright
+from prepchecks.engines.blocks import Block, count_each, per_column
 from prepchecks.labels import Label
 from prepchecks.stats.base import BlockStatistic, measure
 
@@ -36,7 +36,7 @@ class _Copies(NamedTuple):
         block = Block(columns)
         spare: Array | None
         if statistics[0].around is not None:
-            centres = upright([statistic.around for statistic in statistics])
+            centres = per_column([statistic.around for statistic in statistics])
             values = spare = np.subtract(block.floats(), centres, out=block.spare)
             np.abs(values, out=values)
         elif block.has_floats:
@@ -181,9 +181,9 @@ class _Sketched(BlockStatistic[_Sketch, "_Bracketed"]):
 def _exactly(numbers: Sequence[Any], dtype: np.dtype[Any]) -> Array:
     """The numbers in this dtype, if it holds them. NumPy's own choice rounds large integers."""
     with suppress(OverflowError):
-        if (held := upright(numbers, dtype)).ravel().tolist() == list(numbers):
+        if (held := per_column(numbers, dtype)).ravel().tolist() == list(numbers):
             return held
-    return upright(numbers)
+    return per_column(numbers)
 
 
 _Inside = list[tuple[int, list[Array]]]  # for each bracket: values up to its start, and within it

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from prepchecks.engines.base import Array, Column, Kind, Mask, Part
-from prepchecks.engines.blocks import Block, count_each, upright
+from prepchecks.engines.blocks import Block, count_each, per_column
 from prepchecks.stats.base import BlockStatistic
 
 EXAMPLES = 3
@@ -109,8 +109,8 @@ class Outside(BlockStatistic[Outliers, Outliers]):
         low, high = zip(
             *(round_inward(s.low, s.high, values.dtype) for s in statistics), strict=True
         )
-        outside = values < upright(low, values.dtype)
-        outside |= values > upright(high, values.dtype)
+        outside = values < per_column(low, values.dtype)
+        outside |= values > per_column(high, values.dtype)
         if block.gaps is not None:
             outside &= ~block.gaps
         counts, examples = count_each(outside), _first_few(outside, values)

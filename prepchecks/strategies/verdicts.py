@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from prepchecks.bridge.native_checks import native_findings
-from prepchecks.bridge.preparation import read, read_index
+from prepchecks.bridge.preparation import prepare_index, prepare_table
 from prepchecks.drafting.draft import Draft
 from prepchecks.engines import open_table
 from prepchecks.labels import Label, show
@@ -48,7 +48,7 @@ def judge(blueprint: Blueprint, draft: Draft, data: Any, *, confirm: bool) -> Ve
     verdict = Verdict(still_passes=broken is not None)
     table = open_table(data)
     if getattr(layout.schema, "strict", None) == "filter":
-        profile = read(data, layout).profile
+        profile = prepare_table(data, layout).profile
     else:
         profile = start_profile(table, blueprint.placed)
     wanted = broken and (broken.name, "warned" if broken.raise_warning else "failed")
@@ -69,7 +69,7 @@ def judge(blueprint: Blueprint, draft: Draft, data: Any, *, confirm: bool) -> Ve
                 verdict.warned.add(finding.column)
     for label, problem in _against_declarations(draft):
         verdict.blame(label, f"{show(label)}: {problem}", vary=False)
-    for _, index in read_index(data, layout):
+    for _, index in prepare_index(data, layout):
         for placed, _ in index.placed:
             for finding in placed.failures(index.profile):
                 verdict.blame(None, _reason(finding), vary=False)

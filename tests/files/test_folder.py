@@ -80,3 +80,10 @@ def test_files_that_differ_are_refused(table, run):
     assert "in the presence or type of late" in run("check parts").err
     write("parts/part.5.parquet", "cut short")
     assert "part.5.parquet is not readable Parquet" in run("check parts").err
+
+
+@pytest.mark.parametrize(("held", "refused"), [(7, False), (0, True)])
+def test_a_key_may_be_repeated_in_the_files_but_not_contradicted(held, refused, run, tmp_path):
+    (tmp_path / "in/v=007").mkdir(parents=True)
+    pd.DataFrame({"v": held, "a": [1, 2, 4]}).to_parquet("in/v=007/part.parquet")
+    assert ("differs from its folder's key" in run("check in").err) == refused

@@ -23,6 +23,8 @@ _CHANCE = 0.05
 class MaxNanShare(Rule):
     """Fail a column whose missing share is above `limit`; the fix drops it.
 
+    `action="flag"` adds a column that marks the gaps instead, and `action="fill"` hides them.
+
     Attributes:
         if_useless: Fail it only if neither its values nor its gaps say anything about the target.
             Any other column over the limit gets a warning, as do all where there is no target.
@@ -83,6 +85,8 @@ class MaxNanShare(Rule):
 @dataclass(frozen=True)
 class NanClassBalance(TargetRule):
     """Fail a column whose gaps are spread unevenly over the target's classes; the fix drops it.
+
+    It takes `action="flag"` and `action="fill"` too, as `max_nan_share` does.
 
     Attributes:
         target: The class column; by default the schema's.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from prepchecks.engines.base import Array, Column, Mask
-from prepchecks.engines.blocks import Block, upright
+from prepchecks.engines.blocks import Block, per_column
 from prepchecks.stats.moments import Deviations, PairMoments, dots, zero_unless
 from prepchecks.stats.relevance.shuffling import shape_of_groups, shape_of_numbers, shuffled_trace
 from prepchecks.stats.relevance.variables import Score, Variable, cross_table
@@ -61,8 +61,10 @@ def _by_level(values: Array, totals: Array, groups: Variable) -> Array:
 def _shape(deviations: Deviations, valid: Mask) -> Array:
     """The shape of each row of numbers. This overwrites the deviations."""
     moments, centred, units = deviations
-    centred -= upright([m.offset * unit for m, unit in zip(moments, units, strict=True)])
-    centred *= upright([1 / (m.norm * unit or 1) for m, unit in zip(moments, units, strict=True)])
+    centred -= per_column([m.offset * unit for m, unit in zip(moments, units, strict=True)])
+    centred *= per_column(
+        [1 / (m.norm * unit or 1) for m, unit in zip(moments, units, strict=True)]
+    )
     counts = np.array([m.n for m in moments])
     if counts.min() < valid.shape[1]:
         zero_unless(centred, valid)
