@@ -47,4 +47,5 @@ def _plots(result: prep.FixResult) -> bytes:
 if __name__ == "__main__":
     fixed = prep.fix(lab_table(), prep.recommended_schema(target="outcome", exclude=["patient_id"]))
     _save(_report(fixed), "report.png")
-    _save(_plots(fixed), "plots.png")
+    capped = prep.recommended_schema(target="outcome", exclude=["patient_id"], iqr_bounds=3)
+    _save(_plots(prep.fix(lab_table(), capped)), "plots.png")

@@ -48,6 +48,8 @@ class Action:
     """Whether it works by marking `rows`, in place of `apply`."""
     cleans: ClassVar[bool] = False
     """Whether it only makes raw cells readable. The gate applies such actions before it judges."""
+    fills: ClassVar[bool] = False
+    """Whether it puts values in place of missing ones."""
     keeps_gaps: ClassVar[bool] = False
     """Whether the columns that it writes keep exactly the missing values that they had."""
     keeps_dtype: ClassVar[bool] = False

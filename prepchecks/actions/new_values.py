@@ -18,6 +18,7 @@ class FillAction(Action, ABC):
     """An action that fills the missing values of its column, and leaves all others alone."""
 
     badge = "Filled"
+    fills = True
 
     @property
     def writes(self) -> tuple[Label, ...]:

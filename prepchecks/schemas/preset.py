@@ -56,10 +56,10 @@ def recommended_schema(
             parameter, a dictionary of parameters, `True`, or `False` to leave it out.
 
     >>> import pandas as pd, prepchecks as prep
-    >>> table = pd.DataFrame({"a": [1, 5, 2, 4], "b": [7, 7, 7, 7], "y": [0, 1, 1, 0]})
-    >>> prep.fix(table, prep.recommended_schema(target="y")).plan.dropped
+    >>> table = pd.DataFrame({"a": [1, 5, 2, 4], "b": [7, 7, 7, 7]})
+    >>> prep.fix(table, prep.recommended_schema()).plan.dropped
     {'b': 'not_constant'}
-    >>> prep.fix(table, prep.recommended_schema(target="y", not_constant=False)).plan.dropped
+    >>> prep.fix(table, prep.recommended_schema(not_constant=False)).plan.dropped
     {}
     """
     changes = {name: options.pop(name) for name in list(options) if name in RULES}

@@ -5,13 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from prepchecks.actions import FillAction
 from prepchecks.engines.base import Mask, Table
 from prepchecks.labels import Label
 from prepchecks.profile import Profile
-from prepchecks.rules.findings import Finding
-from prepchecks.rules.judging import Placed
-from prepchecks.rules.leakage.rules import NoTargetLeakage
+from prepchecks.rules.findings import Concern, Finding
+from prepchecks.rules.leakage.search import leaking_columns
 from prepchecks.scoring.sample import Target
 from prepchecks.stats.significance import class_p_values
 
@@ -43,10 +41,10 @@ def find_leaks(
         target: The target's values.
         repaired: The findings whose repairs a fix of these rows makes.
     """
-    detector = NoTargetLeakage(target=protected[0], protect=protected[1:], optional=True)
-    failures = [*Placed(detector).failures(Profile(table)), *repaired]
-    by_values = {f.column for f in failures if f.rule == detector.name and f.status == "failed"}
-    removed_by = {f.column: f.rule for f in repaired if isinstance(f.repair, FillAction)}
+    by_values = leaking_columns(Profile(table), protected[0], protected[1:])
+    failures = (finding for finding in repaired if finding.status == "failed")
+    by_values |= {f.column for f in failures if f.evidence.concern(f) is Concern.GIVES_AWAY}
+    removed_by = {f.column: f.rule for f in repaired if f.repair and f.repair.fills}
     removed_by |= {label: f.rule for f in repaired if f.repair for label in f.repair.drops}
     for finding in repaired:
         if finding.repair and finding.repair.adds:  # the leak lives on in the added column

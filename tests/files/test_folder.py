@@ -52,7 +52,8 @@ def test_a_folder_partitioned_by_a_column(table, run):
     frame = pd.DataFrame({"year": [2023, 2024] * 20, "dose": [*range(39), 900.5]})
     frame.to_parquet("site=a", partition_cols=["year"])
     Path("site=a").rename("site=a [2]")
-    assert run("fix -o out.csv", "site=a [2]").code == 0
+    write("caps.yaml", "checks: [{iqr_bounds: 3}]")
+    assert run("fix -o out.csv --schema caps.yaml", "site=a [2]").code == 0
     out = pd.read_csv("out.csv")
     assert "site" not in run("check --json", "site=a [2]").out
     assert (out["year"].sum(), out["dose"].max()) == (frame["year"].sum(), 29.25 + 3 * 19.5)

@@ -120,11 +120,11 @@ def test_a_forbidden_column_is_dropped_for_that_reason():
 
 
 @on_every_engine
-def test_the_recommended_schema_only_warns_of_placeholders_and_leaks():
+def test_the_recommended_schema_only_warns_of_placeholders():
     data = pd.DataFrame({"a": ["?", "x", "z", "x"] * 10, "leak": [0, 1] * 20, "y": [0, 1] * 20})
     with pytest.warns(pa.errors.SchemaWarning):
         result = prep.fix(data.assign(twin=data["a"]), prep.recommended_schema("y"))
-    assert result.data.equals(data)
+    assert result.data.equals(data.drop(columns="leak"))
     warned = {(f.rule, f.column) for f in result.report.findings if f.status == "warned"}
     assert {("no_placeholders", "a"), ("no_target_leakage", "leak")} <= warned
     assert (

@@ -91,11 +91,12 @@ def test_a_wide_schema_with_a_tight_gap_limit():
 
 
 @pytest.mark.parametrize("target", [None, "y"])
-def test_the_recommended_schema_gives_no_warning_either(target):
+def test_the_recommended_schema_warns_at_most_of_small_classes(target):
     schema = prep.recommended_schema(target, exclude=["id"])
     for frame in drawn(schema.strategy(), 25):
         assert "id" in frame
-        assert failing(frame, schema) == rules_with("warned", frame, schema) == set()
+        assert failing(frame, schema) == set()
+        assert rules_with("warned", frame, schema) <= {"min_class_size"}  # the frames are short
 
 
 def test_the_schema_of_a_fix():
