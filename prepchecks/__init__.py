@@ -23,6 +23,7 @@ from prepchecks.bridge.model_fields import allow_options_in_fields
 from prepchecks.bridge.registration import register
 from prepchecks.errors import PrepchecksError, SkippedColumnWarning
 from prepchecks.fixer import FixResult, Plan, fix
+from prepchecks.plans.batch_schema import batch_schema
 from prepchecks.profile import Profile
 from prepchecks.report.report import Report
 from prepchecks.rules import pictures
@@ -67,6 +68,7 @@ __all__ = [
     "Statistic",
     "Unlisted",
     "audit",
+    "batch_schema",
     "build_schema",
     "fix",
     "impact",

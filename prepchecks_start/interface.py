@@ -46,11 +46,15 @@ _output = option(
     metavar="OUT",
     help="Where the data goes: .csv, .tsv, .csv.gz, .parquet and so on.",
 )
-_false_alarm = option(
-    "--false-alarm",
-    type=click.FloatRange(0, 1, min_open=True, max_open=True),
-    metavar="SHARE",
-    help="How often the gate may fail a good batch. [default: 0.01]",
+_gate = _together(
+    option(
+        "--false-alarm",
+        type=click.FloatRange(0, 1, min_open=True, max_open=True),
+        metavar="SHARE",
+        help="How often the gate may fail a random sample of good rows. [default: 0.01]",
+    ),
+    _several("--margin", "[WHAT=]NUMBER", "The gate's margin for a COLUMN, TEST or COLUMN:TEST."),
+    _several("--skip", "WHAT", "Switch off the gate for a COLUMN, TEST or COLUMN:TEST."),
 )
 _impact = option(
     "--impact",
@@ -113,7 +117,7 @@ def commands() -> None:
 @argument("data", type=_PATH)
 @_together(_roles, _schema, _impact)
 @option("--plan", type=_PATH, metavar="FILE", help="Gate DATA as a new batch for this plan.")
-@_together(_false_alarm, _results, _reading)
+@_together(_gate, _results, _reading)
 def check(**options: Any) -> None:
     """Judge DATA, and change nothing."""
     _run("check", options)
@@ -123,6 +127,7 @@ def check(**options: Any) -> None:
 @argument("data", type=_PATH)
 @_output
 @option("--plan", type=_PATH, metavar="FILE", help="Save the plan here, for apply and explain.")
+@option("--by", metavar="COLUMN[:PERIOD]", help="What tells batches apart, such as created:day.")
 @_together(_roles, _schema, _impact, _results, _reading)
 def fix(**options: Any) -> None:
     """Repair DATA, and save the plan of the repairs."""
@@ -135,7 +140,8 @@ def fix(**options: Any) -> None:
 @_output
 @option("--force", is_flag=True, help="Write the output even if the batch fails the gate.")
 @option("--drop-rows", is_flag=True, help="Also drop the rows that the plan's row rules name.")
-@_together(_false_alarm, _results, _reading)
+@option("--schema", type=_PATH, metavar="FILE", help="Run this schema's checks in the gate.")
+@_together(_gate, _results, _reading)
 def apply(**options: Any) -> None:
     """Gate a new batch, then repair it as PLAN says."""
     _run("apply", options)

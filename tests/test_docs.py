@@ -49,10 +49,9 @@ def test_quick_start(monkeypatch, capsys):
 
 
 def test_etl_gate(monkeypatch, capsys):
-    monkeypatch.setattr("logging.basicConfig", lambda **_: None)
     printed = run_example("etl_gate.py", monkeypatch, capsys)
-    assert "Monday: 498 rows loaded" in printed
-    assert "Tuesday: held back" in printed
+    assert re.findall(r"(\w+): \d+ rows loaded", printed) == ["Friday", "Saturday", "Monday"]
+    assert re.findall(r"(\w+): held back", printed) == ["Sunday", "Tuesday"]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Keeping a rule's parameters as they are in the files that Pandera itself writes and reads."""
 
 import inspect
+from abc import ABC, abstractmethod
 from typing import Any
 
 import pandas as pd
@@ -9,6 +10,14 @@ import yaml
 from prepchecks.errors import ParameterError
 from prepchecks.rules.base import Rule
 from prepchecks.rules.calls import COMMON_OPTIONS
+
+
+class SavedAsText(ABC):
+    """A parameter that a file holds as one text, which its rule takes in place of the object."""
+
+    @abstractmethod
+    def to_text(self) -> str:
+        """The text for the file."""
 
 
 class _Guarded:
@@ -37,6 +46,8 @@ yaml.SafeDumper.add_representer(_Int, lambda dumper, v: dumper.represent_int(int
 
 def for_saving(name: str, value: Any) -> Any:
     """A parameter in the form to hand to Pandera for saving."""
+    if isinstance(value, SavedAsText):
+        return value.to_text()
     guard = {float: _Float, int: _Int}.get(type(value))
     return guard(value) if guard and name not in COMMON_OPTIONS else value
 

@@ -76,16 +76,18 @@ class FrameEdits:
         """The prepared and converted data with its defaults filled in."""
         return _edited(self.last, data, replaying, filling=True)
 
+    def defaulted(self, labels: Collection[Label]) -> set[Label]:
+        """Those of the labels whose missing values get a default."""
+        columns = self.last.columns.items() if self.last else ()
+        return {label for key, column in columns for label in matches(key, column, labels)}
+
     def touches(self, label: Label) -> list[str]:
         """What the edits do to this column, in words."""
-        filled = {} if self.last is None else self.last.columns
         parsed = self.first is not None and has_parsers(self.first)
         said = {
             "its parsers run first": parsed or self.lost_code,
             "it is added where it is absent": label in self.added,
-            "missing values get the default": any(
-                matches(k, c, [label]) for k, c in filled.items()
-            ),
+            "missing values get the default": self.defaulted([label]),
         }
         return [words for words, true in said.items() if true]
 
@@ -108,7 +110,7 @@ def without_parsers(schema: Any) -> Any:
     def plain(part: Any) -> Any:
         twin = clone(part, parsers=[])
         if hasattr(part, "build_parse_context"):  # a `ParsedColumn`
-            twin.__class__ = _plain_class(part)
+            twin.__class__ = plain_class(part)
         return twin
 
     if not has_parsers(schema):
@@ -146,7 +148,7 @@ def _first(schema: Any) -> Any:
     )
     if not (works or early or index is not None or has_parsers(schema)):
         return None
-    first = _plain_class(schema)(
+    first = plain_class(schema)(
         parsers=schema.parsers,
         parser_source=schema.parser_source,
         dtype=schema.dtype if early else None,
@@ -187,7 +189,7 @@ def _index_for_first(schema: Any) -> Any:
 def _last(schema: Any) -> Any:
     coerce_all = schema.dtype is not None and any(part.coerce for part in components(schema))
     columns = {
-        key: _plain_class(column)(
+        key: plain_class(column)(
             column.dtype if schema.dtype is None else schema.dtype,
             nullable=True,
             required=False,
@@ -198,10 +200,10 @@ def _last(schema: Any) -> Any:
         for key, column in schema.columns.items()
         if has_default(column) and (for_polars(schema) or not column.parsers)
     }
-    return _plain_class(schema)(columns) if columns else None
+    return plain_class(schema)(columns) if columns else None
 
 
-def _plain_class(component: Any) -> Any:
+def plain_class(component: Any) -> Any:
     """Pandera's own `DataFrameSchema` or `Column`, for the component's engine."""
     return next(
         kind

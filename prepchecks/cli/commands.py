@@ -15,7 +15,7 @@ from prepchecks.cli.expectations import by_plan, by_schema
 from prepchecks.cli.outputs import check_outputs, is_folder
 from prepchecks.cli.template import schema_text
 from prepchecks.cli.terminal import Terminal
-from prepchecks.errors import PrepchecksError
+from prepchecks.errors import ParameterError, PrepchecksError
 from prepchecks.files.opening import open_source
 from prepchecks.files.options import ReadOptions, chosen_columns, matched
 from prepchecks.files.sources import Source, TextFile
@@ -42,7 +42,10 @@ class Request:
     exclude: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     column: str = ""
+    by: str | None = None
     false_alarm: float | None = None
+    margin: tuple[str, ...] = ()
+    skip: tuple[str, ...] = ()
     impact: bool = False
     force: bool = False
     drop_rows: bool = False
@@ -52,18 +55,20 @@ def check(request: Request, terminal: Terminal) -> int:
     """Judge the data by a schema, or as a batch for a plan."""
     check_outputs([request.report], [request.data, request.plan, request.schema])
     if request.plan is None:
-        if request.false_alarm is not None:
-            raise PrepchecksError("--false-alarm is for the batch gate; pass --plan too")
+        if request.false_alarm is not None or request.margin or request.skip:
+            raise PrepchecksError(
+                "--false-alarm, --margin and --skip are for the batch gate; pass --plan too"
+            )
         _, frame, schema = _training(request, terminal)
     elif request.impact:
         raise PrepchecksError("--impact measures a schema on training data; leave out --plan")
-    elif request.schema or request.target is not None or request.exclude or request.keep:
+    elif request.target is not None or request.exclude or request.keep:
         raise PrepchecksError(
-            "a plan brings its own checks, target and exclusions; leave out either --plan, or "
-            "--schema, --target, --exclude and --keep"
+            "a plan brings its own target and exclusions; leave out either --plan, or "
+            "--target, --exclude and --keep"
         )
     else:
-        _, frame, schema = _batch(request, prep.Plan.load(request.plan), terminal)
+        _, frame, schema = _batch(request, _plan(request), terminal)
     with terminal.step("Checking"):
         report = prep.audit(frame, schema)
     _finish(request, report, {}, terminal, _impact(request, frame, schema, terminal))
@@ -77,7 +82,9 @@ def fix(request: Request, terminal: Terminal) -> int:
     source, frame, schema = _training(request, terminal)
     try:
         with terminal.step("Fixing"):
-            result = prep.fix(frame, schema)
+            result = prep.fix(frame, schema, by=request.by)
+    except ParameterError:
+        raise
     except (SchemaErrors, PrepchecksError) as error:
         # If the rules cannot even run, which is bad usage, the audit raises the same error.
         _finish(request, prep.audit(frame, schema), {}, terminal)
@@ -93,9 +100,9 @@ def fix(request: Request, terminal: Terminal) -> int:
 def apply(request: Request, terminal: Terminal) -> int:
     """Gate a batch, and write it with the plan's repairs."""
     assert request.plan is not None
-    check_outputs([request.output, request.report], [request.data, request.plan])
+    check_outputs([request.output, request.report], [request.data, request.plan, request.schema])
     is_folder(request.output, request.data)
-    plan = prep.Plan.load(request.plan)
+    plan = _plan(request)
     source, frame, gate = _batch(request, plan, terminal)
     with terminal.step("Checking"):
         report = prep.audit(frame, gate)
@@ -110,7 +117,10 @@ def apply(request: Request, terminal: Terminal) -> int:
         _finish(request, report, {}, terminal)
         raise BadDataError(f"{request.output} was not written: {error}") from error
     writers = {request.output: _data_writer(request, source, repaired, plan)}
+    with terminal.step("Counting the changes"):
+        changed = plan.changed_cells(frame, drop_rows=request.drop_rows)
     _finish(request, report, writers, terminal)
+    terminal.changed(changed)
     return 0
 
 
@@ -178,10 +188,29 @@ def _training(request: Request, terminal: Terminal) -> tuple[Source, Any, Any]:
         return source, source.load(by_schema(schema, source.names)), schema
 
 
+def _plan(request: Request) -> prep.Plan:
+    assert request.plan is not None
+    return prep.Plan.load(request.plan, request.schema and prep.load_schema(request.schema))
+
+
+def _margins(options: tuple[str, ...]) -> dict[str | None, float]:
+    """From `0.3`, `age=0.3` or `age:range=0.3`."""
+    margins = {}
+    for option in options:
+        where, _, number = option.rpartition("=")
+        try:
+            margins[where or None] = float(number)
+        except ValueError:
+            raise PrepchecksError(
+                f"--margin takes a number, as in 0.3, age=0.3 or age:missing=0.3, got {option!r}"
+            ) from None
+    return margins
+
+
 def _batch(request: Request, plan: prep.Plan, terminal: Terminal) -> tuple[Source, Any, Any]:
     """The data, its frame typed as in training, and the plan's gate."""
-    rate = request.false_alarm
-    gate = plan.batch_schema() if rate is None else plan.batch_schema(rate)
+    rate = {} if request.false_alarm is None else {"false_alarm": request.false_alarm}
+    gate = plan.batch_schema(**rate, margin=_margins(request.margin), skip=list(request.skip))
     source = _open(request, terminal)
     with _reading(request, terminal):
         return source, source.load(by_plan(plan, source.names)), gate

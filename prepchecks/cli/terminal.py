@@ -14,7 +14,7 @@ import click
 lazy from rich.console import Console
 lazy from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
-from prepchecks.labels import as_label
+from prepchecks.labels import Label, as_label, counted, show, show_some
 from prepchecks.report.report import FIELDS, Report, text_lines
 from prepchecks.scoring.results import Impact
 
@@ -77,6 +77,13 @@ class Terminal:
         self.result["written"] += map(str, paths)
         for path in paths:
             self.say(f"Wrote {path}")
+
+    def changed(self, cells: Mapping[Label, int]) -> None:
+        """Say how many cells a plan changed, and in which columns most."""
+        total = self.result["changed_cells"] = sum(cells.values())
+        most = sorted(cells, key=cells.__getitem__, reverse=True)
+        where = show_some([f"{cells[label]:,} in {show(label)}" for label in most])
+        self.say(f"Changed {counted(total, 'cell')}{f': {where}' if cells else ''}")
 
     def report(self, report: Report) -> None:
         """Print the findings."""

@@ -1,7 +1,7 @@
 """`fix`: repair a table, and return the data with its plan, report and schema."""
 
 import logging
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -18,10 +18,14 @@ from prepchecks.bridge.validation import schema_errors
 from prepchecks.engines import engine_of, header_of, open_table
 from prepchecks.fixer.progress import Progress
 from prepchecks.fixer.stages import cleaned_first, run_stages, settled_columns
-from prepchecks.gate.rule import measure_baselines
+from prepchecks.gate.contract import Contract
+from prepchecks.gate.deferred import DeferredHistory
+from prepchecks.gate.learning import TrainingRows, learn_by
+from prepchecks.gate.splitting import By
+from prepchecks.labels import Label
 from prepchecks.plans.plan import LOGGER, Plan
 from prepchecks.plans.quarantine import quarantine
-from prepchecks.plans.steps import Step, column_actions, column_warnings, columns_read
+from prepchecks.plans.steps import Step, column_actions, column_warnings, columns_read, contract_for
 from prepchecks.profile import Profile
 from prepchecks.report.report import Report
 from prepchecks.report.results import Loss
@@ -57,12 +61,14 @@ class FixResult:
         return quarantine(open_table(self._header), ())  # no row was dropped
 
 
-def fix(data: Any, schema: Any) -> FixResult:
+def fix(data: Any, schema: Any, *, by: Any = None) -> FixResult:
     """Repair the data by each failing rule's action. The input is never changed.
 
     Args:
         data: The frame, or a series for a `SeriesSchema`.
         schema: Any Pandera schema or model.
+        by: For the plan's gate, the column that tells the table's batches apart, or a time column
+            and a period, as in `"created:day"`. It changes no repair.
 
     Raises:
         pandera.errors.SchemaErrors: A check that has no action still fails after the repairs.
@@ -76,6 +82,7 @@ def fix(data: Any, schema: Any) -> FixResult:
     """
     layout = Layout(schema)
     prepared = prepare_table(data, layout, postpone=cleaned_first)
+    batches = None if by is None else By.read(by, prepared.source.columns)
     rules = [placed for placed, _ in prepared.placed]
     progress = run_stages(
         prepared.profile,
@@ -102,9 +109,12 @@ def fix(data: Any, schema: Any) -> FixResult:
         result_schema = sparing_defaults(result_schema, repaired)
     if not (layout.series or for_polars(result_schema)):
         result_schema = PrepSchema.adopt(result_schema)
-    report = _report(layout, prepared, progress)
+    steps = [Step.of(finding) for finding in progress.repaired]
+    contract = contract_for(layout, prepared.source.columns, steps, layout.target)
+    hidden = _hidden_failures(contract, progress)
+    report = _report(layout, prepared, progress, hidden)
     emit_warnings(report.findings)
-    plan = _plan(layout, prepared, progress)
+    plan = _plan(layout, prepared, progress, steps, contract, hidden, batches)
     _log(plan, report)
     if progress.profile.n_rows == prepared.profile.n_rows:
         return FixResult(repaired, plan, report, result_schema, None, header_of(prepared.data))
@@ -113,25 +123,60 @@ def fix(data: Any, schema: Any) -> FixResult:
     )
 
 
-def _plan(layout: Layout, prepared: PreparedTable, progress: Progress) -> Plan:
-    steps = [Step.of(finding) for finding in progress.repaired]
+def _hidden_failures(contract: Contract, progress: Progress) -> list[Finding]:
+    """A warning for each of the schema's own checks that passes only because of a cap or blank."""
+    rules = {
+        f.column: f.rule
+        for f in progress.repaired
+        if f.repair and f.repair.bounds and f.repair.writes and f.status == "failed"
+    }
+    left = {label: rule for label, rule in rules.items() if label in progress.output.table.columns}
+    found = contract.cells.of_columns().findings(progress.cleaned.table, left) if left else []
+    remedy = "the repair by {} hides that, and the gate will fail such a batch"
+    return [
+        replace(finding, status="warned", remedy=remedy.format(left[finding.column]))
+        for finding in found
+        if finding.status == "failed" and finding.column in left
+    ]
+
+
+def _history(
+    prepared: PreparedTable, progress: Progress, labels: list[Label], by: By | None
+) -> DeferredHistory:
+    """What the gate is to know of these columns."""
+    cleaned = progress.cleaned
+    if by is None:
+        others = [label for label in cleaned.table.columns if label in progress.protected]
+        return DeferredHistory(TrainingRows.of(cleaned, labels, others))
+    filtered = by.column not in prepared.profile.table.columns
+    keys = Profile(prepared.source) if filtered else prepared.profile
+    return DeferredHistory(learn_by(cleaned, labels, by, keys))
+
+
+def _plan(
+    layout: Layout,
+    prepared: PreparedTable,
+    progress: Progress,
+    steps: list[Step],
+    contract: Contract,
+    hidden: list[Finding],
+    by: By | None,
+) -> Plan:
     columns = progress.output.table.columns
     kept = {c: column.kind for c, column in columns.items() if c not in progress.protected}
     cleaned = progress.cleaned.table.columns
     needed = columns_read(column_actions(steps)) if progress.sources else {}
     sources = {c: cleaned[c].kind for c in needed if c in cleaned and c not in columns}
-    baselines = measure_baselines(progress.cleaned, [c for c in (*kept, *sources) if c in cleaned])
-    if added := [label for label in progress.added if label in kept]:
-        baselines |= measure_baselines(progress.output, added)
     return Plan(
         (*(Step.of(_schema_finding(action)) for action in prepared.actions), *steps),
         kept,
-        baselines,
+        _history(prepared, progress, [c for c in (*kept, *sources) if c in cleaned], by),
         layout.target,
         layout.protected,
-        column_warnings(finding for judged in progress.judged for finding in judged),
+        column_warnings(finding for judged in (*progress.judged, hidden) for finding in judged),
         prepared.edits.without_adding(layout.target),
         sources,
+        contract,
     )
 
 
@@ -196,10 +241,12 @@ def _verify(result_schema: Any, repaired: Any, profile: Profile, errors: list[Sc
         raise combined(result_schema, errors, repaired)
 
 
-def _report(layout: Layout, prepared: PreparedTable, progress: Progress) -> Report:
+def _report(
+    layout: Layout, prepared: PreparedTable, progress: Progress, hidden: list[Finding]
+) -> Report:
     filtered = [_schema_finding(a) for a in prepared.actions if a.drops]
     findings = list(filtered)
-    findings += [finding for judged in progress.judged for finding in judged]
+    findings += [finding for judged in (*progress.judged, hidden) for finding in judged]
     shape = (prepared.profile.n_rows, len(prepared.source.columns))
     losses = {"strict": Loss("strict", len(filtered), 0)} if filtered else {}
     for loss in progress.losses:

@@ -1,78 +1,39 @@
-"""The batch gate: is a raw batch like the training data, allowing for chance?"""
+"""The batch gate as a rule: is a raw batch usable, within its contract, and like its history?"""
 
-import json
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+import numbers
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Any
 
-import numpy as np
-
-from prepchecks.actions import Action
-from prepchecks.actions.entries import read_action
 from prepchecks.bridge.registration import register
-from prepchecks.engines.base import Kind
-from prepchecks.gate.evidence import (
-    ANOTHER_VALUE,
-    MISSING,
-    ONE_VALUE,
-    Drift,
-    Trait,
-    Usability,
-    outside,
-)
-from prepchecks.json_values import decode
+from prepchecks.gate import version_1
+from prepchecks.gate.cells import family, same_family
+from prepchecks.gate.evidence import BatchEvidence
+from prepchecks.gate.learning import observe
+from prepchecks.gate.options import TESTS
+from prepchecks.gate.reference import EXCLUDED, Reference
+from prepchecks.gate.roles import Role
+from prepchecks.gate.verdicts import Difference, Settings
 from prepchecks.labels import Label, as_label, suggest
 from prepchecks.profile import Profile
 from prepchecks.rules.base import Rule, Scope
-from prepchecks.rules.findings import Evidence, Finding
-from prepchecks.stats.baseline import SAMPLE_ROWS, Baseline, baselines, without_range
-from prepchecks.stats.significance import hypergeometric_tails
+from prepchecks.rules.findings import Finding
 
-
-def measure_baselines(profile: Profile, labels: Sequence[Label]) -> dict[Label, Baseline]:
-    """Describe these columns, for the gate to compare."""
-    gaps, sample = profile.missing(labels), profile.sample(labels, SAMPLE_ROWS)
-    found = baselines(profile.n_rows, list(gaps.values()), list(sample.columns.values()))
-    return dict(zip(labels, found, strict=True))
-
-
-def _family(kind: Kind) -> str:
-    """One name for the kinds that a file reader may swap from one batch to the next."""
-    return "numeric" if kind.numeric else "text" if kind is Kind.CATEGORY else kind.value
-
-
-class _Test(NamedTuple):
-    """`hits` of `n` in the batch against `known_hits` of `known` in training."""
-
-    trait: Trait
-    column: Label
-    hits: int
-    n: int
-    known_hits: int
-    known: int
-    spare_hits: int = 0
-    rivals: float = 1
-
-
-def _commonest(label: Label, batch: Baseline, known: Baseline) -> _Test:
-    """The batch's commonest value, against the most that this value can have had in training."""
-    other = known.top_key is not None and batch.top_key not in (None, known.top_key)
-    usual = known.n_second if other else known.n_top
-    # The value was picked for being common, so correct for how many could have been picked.
-    rivals = max((known.n_sampled - known.n_top * other) / max(usual, 1), 1)
-    counts = batch.n_top, batch.n_sampled, usual, known.n_sampled
-    return _Test(ANOTHER_VALUE if other else ONE_VALUE, label, *counts, rivals=rivals)
+_UNUSABLE = "Unusable in this batch"
+_COMPARED = (Role.STEADY, Role.WANDERING, Role.CONSTANT)
 
 
 @dataclass(frozen=True)
 class BatchGate(Rule):
-    """Fail a batch that differs from the training data. `plan.batch_schema()` makes it.
+    """Fail a batch that is broken, and warn of one that has shifted. `batch_schema` makes it.
 
     Attributes:
-        false_alarm: The highest chance that a healthy batch fails.
-        margin: A share must also have risen by more than this.
-        training: For each column its label, its kind and the fields of its `Baseline`.
-        cleaning: The plan's conversions of raw cells, as JSON.
+        false_alarm: The highest chance that a random sample of the history's source fails.
+        margin: In place of each test's own margin.
+        margins: Triples of a column, a test and a margin, where `None` stands for any.
+        switched_off: Pairs of a column and a test, likewise.
+        reference: What the batch is held against, or the text of that in a schema file.
+        training: With `cleaning`, what a schema file of version 1 has in place of `reference`.
     """
 
     name = "batch_gate"
@@ -82,103 +43,162 @@ class BatchGate(Rule):
     whole_table = True
 
     false_alarm: float = 0.01
-    margin: float = 0.02
+    margin: float | None = None
+    _: KW_ONLY
+    margins: Any = None
+    switched_off: Any = None
+    reference: Any = None
     training: Any = None
     cleaning: Any = None
 
     def check_parameters(self) -> None:
         self.require_number("false_alarm", 0, 1, above=True)
-        self.require_number("margin", 0, 1)
+        self.require_number("margin", 0, optional=True)
+        self._set(
+            margins=as_label(self.margins or ()), switched_off=as_label(self.switched_off or ())
+        )
         try:
-            self._set(training=as_label(self.training or ()), cleaning=tuple(self.cleaning or ()))
-            self._expected()
-            self._conversions()
-        except (TypeError, ValueError, LookupError) as error:
-            self.refuse(f"its training statistics are damaged ({error}); use plan.batch_schema()")
+            for _, test in (*self._margins(), *self.switched_off):
+                if test not in (None, *TESTS):
+                    raise ValueError(f"there is no test {test!r}")
+            if isinstance(self.reference, str):
+                self._set(reference=Reference.from_text(self.reference))
+            elif not isinstance(self.reference, Reference):
+                old = Reference.from_version_1(as_label(self.training or ()), self.cleaning or ())
+                self._set(reference=old, training=None, cleaning=None)
+        except (TypeError, ValueError, LookupError, AttributeError, OverflowError) as error:
+            self.refuse(f"its statistics are damaged ({error}); make it again with batch_schema")
+        for margin in self._margins().values():
+            if isinstance(margin, bool) or not isinstance(margin, numbers.Real) or not margin >= 0:
+                self.refuse(f"a margin must be a number of at least 0, got {margin!r}")
 
-    def _expected(self) -> dict[Label, tuple[Kind, Baseline]]:
-        return {c: (Kind(kind), Baseline(*rest).checked()) for c, kind, *rest in self.training}
-
-    def _conversions(self) -> list[Action]:
-        return [read_action(decode(json.loads(text))) for text in self.cleaning]
+    def _margins(self) -> dict[tuple[Label, str | None], float]:
+        margins = {(column, test): margin for column, test, margin in self.margins}
+        return margins if self.margin is None else {(None, None): self.margin, **margins}
 
     def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
-        expected = self._expected()
-        profile, refused = profile.after_conversions(self._conversions())
-        present = [label for label in expected if label in profile.table.columns]
-        gaps, sound = profile.missing(present), {}
-        for label, (kind, baseline) in expected.items():
-            wanted = _family(kind)
-            if label not in gaps:
-                unknown = [other for other in profile.table.columns if other not in expected]
+        reference: Reference = self.reference
+        alpha = self.false_alarm / reference.comparison.n_tests
+        settings = Settings(alpha, self._margins(), frozenset(self.switched_off))
+        profile, refused = profile.after_conversions(reference.cleaning)
+        watched = [label for label in reference.kinds if label not in self.left_out]
+        unusable = {f.column: f for f in self._unusable(profile, watched, refused, settings)}
+        usable = [label for label in watched if label not in unusable]
+        differences, not_run = self._differences(profile, usable, settings)
+        objections = self._contract(profile, [*unusable, *refused], settings)
+        odd = {each.column for each in differences}
+        named = {f.column for f in objections if f.status != "skipped" or f.repair}
+        return [
+            *unusable.values(),
+            *objections,
+            *map(self._finding, differences),
+            *(self._no_difference(label, settings) for label in usable if label not in odd),
+            *(self._skip(test, None, reason) for test, reason in not_run.items()),
+            *self._unwatched(profile, {*watched, *named}),
+        ]
+
+    def _unusable(
+        self,
+        profile: Profile,
+        labels: list[Label],
+        refused: Mapping[Label, str],
+        settings: Settings,
+    ) -> Iterator[Finding]:
+        """A finding for each column that is absent or of another kind, and so gets no test."""
+        kinds, columns = self.reference.kinds, profile.table.columns
+        other = [c for c in labels if c in columns and not same_family(profile.kind(c), kinds[c])]
+        gaps = profile.missing(other)
+        for label in labels:
+            if label not in columns and label in self.reference.optional:
+                yield self._skip("column", label, "it is optional, and absent from the batch")
+                continue
+            if label not in columns:
+                unknown = [each for each in columns if each not in kinds]
                 problem = f"absent from the batch{suggest(label, unknown)}"
             elif label in refused:
                 problem = refused[label]
-            else:
-                found = _family(profile.kind(label))
-                empty = gaps[label] == profile.n_rows or baseline.n_missing == baseline.n_rows
+            elif label in gaps and gaps[label] < profile.n_rows:
                 problem = (
-                    ""
-                    if found == wanted or empty or kind is Kind.OTHER
-                    else f"{found}, but {wanted} in training"
+                    f"{family(profile.kind(label))}, but {family(kinds[label])} in the history"
                 )
-            if not problem:
-                sound[label] = baseline
-            evidence = Usability(problem or f"present, {wanted}")
-            yield self._finding("batch_column", label, bool(problem), evidence)
-        yield from self._compare(list(self._tests(profile, sound)))
-
-    def _tests(self, profile: Profile, sound: dict[Label, Baseline]) -> Iterator[_Test]:
-        batches = measure_baselines(profile, list(sound))
-        # Decimals that were not read as numbers in training are not read as numbers now.
-        for label, kind, *_ in self.training:
-            if label in sound and kind == Kind.OTHER and profile.kind(label) is Kind.DECIMAL:
-                sample = profile.sample([label], SAMPLE_ROWS).columns[label]
-                batches[label] = without_range(batches[label], sample)
-        ranges = {
-            label: (known.low, known.high)
-            for label, known in sound.items()
-            if known.low is not None and known.high is not None and profile.kind(label).numeric
-        }
-        outliers = profile.outliers(ranges)
-        for label, known in sound.items():
-            batch = batches[label]
-            counts = batch.n_missing, batch.n_rows, known.n_missing, known.n_rows
-            yield _Test(MISSING, label, *counts)
-            if not batch.n_sampled or not known.n_sampled:
+            else:
                 continue
-            if label in ranges:
-                counts = (
-                    outliers[label].n,
-                    batch.n_rows - batch.n_missing,
-                    known.n_outside,
-                    known.n_sampled,
-                )
-                # The range was fitted to the training sample, so allow for one more value outside.
-                yield _Test(outside(*ranges[label]), label, *counts, spare_hits=1)
-            yield _commonest(label, batch, known)
+            if settings.runs(label, "column"):
+                yield self._finding(Difference("column", label, "failed", _UNUSABLE, problem))
+            else:
+                yield self._skip("column", label, problem)
 
-    def _compare(self, tests: list[_Test]) -> Iterator[Finding]:
-        """One-sided Fisher tests, with Bonferroni's correction over all of them."""
-        hits, n, known_hits, known, spare, rivals = (
-            np.array([t[2:] for t in tests]).reshape(-1, 6).T
+    def _differences(
+        self, profile: Profile, labels: list[Label], settings: Settings
+    ) -> tuple[list[Difference], dict[str, str]]:
+        """How the batch differs from the past, and why any test of its rows could not run."""
+        reference: Reference = self.reference
+        if reference.baselines:
+            known = {label: reference.baselines[label] for label in labels}
+            reason = (
+                "this gate has the few figures of format version 1; run fix again for all tests"
+            )
+            found = version_1.differences(profile, known, self.false_alarm, settings)
+            return list(found), {"distribution": reason}
+        history, comparison = reference.history, reference.comparison
+        batch = observe(profile, {c: history.columns[c].form for c in labels}, history.hashed)
+        not_run = {
+            t: why for t, why in comparison.rows.not_run(batch.hashes) if settings.runs(None, t)
+        }
+        return comparison.differences(batch, settings), not_run
+
+    def _contract(
+        self, profile: Profile, unusable: list[Label], settings: Settings
+    ) -> list[Finding]:
+        reference: Reference = self.reference
+        if not reference.contract or not settings.runs(None, "schema"):
+            return []
+        table = profile.table
+        found = reference.contract.objections(table, {*reference.kinds, *reference.unwatched})
+        gone = {*unusable, *reference.dropped, *(f.column for f in found if f.repair)}
+        labels = [c for c in table.columns if c not in gone and settings.runs(c, "schema")]
+        left_out = [c for c in (*reference.kinds, *reference.unwatched) if c not in labels]
+        lacks = any(c not in reference.dropped for c in left_out)
+        for finding in reference.contract.cells.findings(table, dict.fromkeys(labels)):
+            if finding.column is None and finding.error is not None and lacks:
+                reason = "it could not run without the columns that the batch lacks"
+                finding = Finding(finding.rule, None, "skipped", statement=reason)
+            if finding.column not in left_out:
+                found.append(finding)
+        return found
+
+    def _no_difference(self, label: Label, settings: Settings) -> Finding:
+        past = self.reference.comparison.columns.get(label)
+        if not settings.runs(label, "column") and (label, None) in settings.skipped:
+            return self._skip("column", label, "its tests are switched off")
+        if past is None or past.role in _COMPARED:
+            return self._finding(
+                Difference("column", label, "passed", _UNUSABLE, "like its history")
+            )
+        reason = f"{past.role.value}, so its values may change; it is checked for missing ones"
+        return self._skip("distribution", label, reason)
+
+    def _unwatched(self, profile: Profile, reported: set[Label]) -> Iterator[Finding]:
+        for label in profile.table.columns:
+            if label not in reported:
+                unknown = EXCLUDED if label in self.left_out else "it is not in the history"
+                yield self._skip("column", label, self.reference.unwatched.get(label, unknown))
+
+    def _skip(self, test: str, column: Label, reason: str) -> Finding:
+        return replace(self.skip(column, reason), rule=f"batch_{test}")
+
+    def _finding(self, found: Difference) -> Finding:
+        evidence = BatchEvidence(
+            found.topic, found.statement, found.picture, found.expected, found.p_value
         )
-        marked = hits + np.minimum(known_hits + spare, known)
-        p_values = np.minimum(hypergeometric_tails(hits, n + known, marked, n)[1] * rivals, 1)
-        for test, p_value in zip(tests, p_values.tolist(), strict=True):
-            share, usual = test.hits / test.n, test.known_hits / test.known
-            risen = share - usual > self.margin + 1e-12
-            failed = risen and p_value * len(tests) <= self.false_alarm
-            evidence = Drift(p_value, usual, test.trait, test.hits, test.n, risen)
-            numbers = {"observed": share, "limit": usual + self.margin}
-            yield self._finding(test.trait.rule, test.column, failed, evidence, **numbers)
-
-    def _finding(
-        self, rule: str, column: Label, failed: bool, evidence: Evidence, **numbers: Any
-    ) -> Finding:
-        advice = "check the batch's source"
-        finding = self.verdict(column, failed, evidence, advice=advice, **numbers)
-        finding.rule = rule
+        figures: dict[str, Any] = {"observed": found.observed, "limit": found.limit}
+        objects = found.status != "passed"
+        finding = self.verdict(
+            found.column, objects, evidence, advice="check the batch's source", **figures
+        )
+        finding.rule = f"batch_{found.test}"
+        if found.status == "warned":
+            finding.status, finding.remedy = "warned", "this may be a natural change"
         return finding
 
 

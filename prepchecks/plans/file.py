@@ -9,18 +9,22 @@ from prepchecks.bridge.edits_file import from_plain, to_plain
 from prepchecks.bridge.frame_edits import FrameEdits
 from prepchecks.engines.base import Kind
 from prepchecks.errors import PrepchecksError
+from prepchecks.gate import history_file
+from prepchecks.gate.contract import Contract
+from prepchecks.gate.deferred import DeferredHistory
+from prepchecks.gate.history import NO_HISTORY
+from prepchecks.gate.version_1 import Baseline
 from prepchecks.json_values import decode, encode
 from prepchecks.labels import Label, show
 from prepchecks.plans.steps import ColumnWarning, Decisions, Step
 from prepchecks.safe_files import PathLike, check_size, read_limited, replacing
-from prepchecks.stats.baseline import Baseline
 
 FORMAT = "prepchecks-plan"
-VERSION = 1
+VERSION = 2
 MAX_MEGABYTES = 128
 _MAX_ITEMS = 10_000_000
 _STEP_KEYS = {"rule", "reason", "observed", "limit", "evidence", "action", "with"}
-_KEYS = {"format", "version", "target", "protected", "kept", "steps"}
+_KEYS = {"format", "version", "target", "protected", "kept", "steps", "history"}
 
 
 def save(plan: Decisions, path: PathLike) -> None:
@@ -35,31 +39,44 @@ def to_text(plan: Decisions) -> str:
     head: dict[str, Any] = {"format": FORMAT, "version": VERSION}
     head |= {"target": plan.target, "protected": list(plan.protected)}
     lists = {
-        "kept": _column_entries(plan, plan.kept),
+        "kept": _column_entries(plan.kept),
         "steps": [_step_entry(step) for step in plan.steps],
     }
     if plan.edits:
         head["schema"] = to_plain(plan.edits)
     if plan.sources:
-        lists["sources"] = _column_entries(plan, plan.sources)
+        lists["sources"] = _column_entries(plan.sources)
     if plan.warnings:
         lists["warnings"] = list(map(_warning_entry, plan.warnings))
-    parts = [f'"{key}": {_dump(value)}' for key, value in head.items()]
+    if plan.contract:
+        head["contract"] = plan.contract.to_plain()
+    if plan.baselines:
+        lists["baselines"] = [{"column": c, **old._asdict()} for c, old in plan.baselines.items()]
+    history = history_file.to_plain(plan.history)
+    history_lists = {key: history.pop(key) for key in ("batches", "columns")}
+    parts = [*_parts(head, lists, "  "), f'  "history": {_object(history, history_lists)}']
+    return "{\n" + ",\n".join(parts) + "\n}\n"
+
+
+def _parts(values: Mapping[str, Any], lists: Mapping[str, list[Any]], indent: str) -> list[str]:
+    """The members of an object: each value on a line, and each entry of a list on a line."""
+    parts = [f'{indent}"{key}": {_dump(value)}' for key, value in values.items()]
     for key, entries in lists.items():
-        lines = ",".join(f"\n    {_dump(entry)}" for entry in entries)
-        parts.append(f'"{key}": [{lines}\n  ]')
-    return "{\n  " + ",\n  ".join(parts) + "\n}\n"
+        lines = ",".join(f"\n{indent}  {_dump(entry)}" for entry in entries)
+        parts.append(f'{indent}"{key}": [{lines}\n{indent}]')
+    return parts
+
+
+def _object(values: Mapping[str, Any], lists: Mapping[str, list[Any]]) -> str:
+    return "{\n" + ",\n".join(_parts(values, lists, "    ")) + "\n  }"
 
 
 def _dump(value: Any) -> str:
     return json.dumps(encode(value), allow_nan=False)
 
 
-def _column_entries(plan: Decisions, kinds: Mapping[Label, Kind]) -> list[dict[str, Any]]:
-    return [
-        {"column": label, "kind": kind.value, **plan.baselines[label]._asdict()}
-        for label, kind in kinds.items()
-    ]
+def _column_entries(kinds: Mapping[Label, Kind]) -> list[dict[str, Any]]:
+    return [{"column": label, "kind": kind.value} for label, kind in kinds.items()]
 
 
 def _warning_entry(warning: ColumnWarning) -> dict[str, Any]:
@@ -95,14 +112,15 @@ def load(path: PathLike) -> Decisions:
         if version < 1:
             raise ValueError(f"there is no version {version}")
         check_size(document, items=_MAX_ITEMS)
-        return _decisions(decode(document))
+        document = decode(document)
+        return _decisions(_from_version_1(document) if version == 1 else document)
     except PrepchecksError as error:
         raise PrepchecksError(f"cannot load the plan {path}: {error}") from error
     except RecursionError:
         raise PrepchecksError(f"the plan {path} is damaged: it is nested too deeply") from None
     except KeyError as error:
         raise PrepchecksError(f"the plan {path} is damaged at {error}; {remedy}") from error
-    except (ValueError, TypeError, LookupError, OverflowError) as error:
+    except (ValueError, TypeError, LookupError, OverflowError, AttributeError) as error:
         raise PrepchecksError(f"the plan {path} is damaged ({error}); {remedy}") from error
 
 
@@ -145,19 +163,33 @@ def _warning(value: Any) -> ColumnWarning:
     return ColumnWarning(column, _typed(entry["rule"], str), _reason(entry["reason"], column)[0])
 
 
-def _columns(value: Any) -> tuple[dict[Label, Kind], dict[Label, Baseline]]:
-    entries = [_entry(e, {"column", "kind", *Baseline._fields}) for e in _typed(value, list)]
-    kinds = {_label(entry["column"]): Kind(entry["kind"]) for entry in entries}
-    baselines = {e["column"]: Baseline(*map(e.get, Baseline._fields)).checked() for e in entries}  # type: ignore[arg-type]
-    return kinds, baselines
+def _columns(value: Any) -> dict[Label, Kind]:
+    entries = [_entry(entry, {"column", "kind"}) for entry in _typed(value, list)]
+    return {_label(entry["column"]): Kind(entry["kind"]) for entry in entries}
+
+
+def _baselines(value: Any) -> dict[Label, Baseline]:
+    entries = [_entry(entry, {"column", *Baseline._fields}) for entry in _typed(value, list)]
+    return {entry.pop("column"): Baseline(**entry).checked() for entry in entries}
+
+
+def _from_version_1(document: dict[str, Any]) -> dict[str, Any]:
+    """That version has no history, and gives a few figures beside each column's kind."""
+    baselines = []
+    for key in [key for key in ("kept", "sources") if key in document]:
+        entries = [_typed(entry, dict) for entry in _typed(document[key], list)]
+        document[key] = [{"column": e["column"], "kind": e.pop("kind")} for e in entries]
+        baselines += entries
+    return document | {"baselines": baselines, "history": history_file.to_plain(NO_HISTORY)}
 
 
 def _decisions(value: Any) -> Decisions:
     warnings = tuple(map(_warning, _typed(value.pop("warnings", []), list)))
     edits = from_plain(_typed(value.pop("schema"), dict)) if "schema" in value else FrameEdits()
-    sources, source_baselines = _columns(value.pop("sources", []))
+    contract = Contract.from_plain(value.pop("contract")) if "contract" in value else Contract()
+    sources, baselines = _columns(value.pop("sources", [])), _baselines(value.pop("baselines", []))
     document = _entry(value, _KEYS)
-    kept, baselines = _columns(document["kept"])
+    kept = _columns(document["kept"])
     steps = tuple(_step(entry) for entry in _typed(document["steps"], list))
     protected = tuple(map(_label, _typed(document["protected"], list)))
     dropped = {label for step in steps for label in step.action.drops}
@@ -165,5 +197,10 @@ def _decisions(value: Any) -> Decisions:
         raise ValueError(f"{label!r} is both kept and dropped")
     for label in {step.action.column for step in steps} - {None, *dropped, *kept, *protected}:
         raise ValueError(f"a step names {label!r}, which is neither kept nor dropped")
-    target, baselines = _label(document["target"]), baselines | source_baselines
-    return Decisions(steps, kept, baselines, target, protected, warnings, edits, sources)
+    past, target = DeferredHistory(history_file.from_plain(document["history"])), document["target"]
+    plan = Decisions(
+        steps, kept, past, _label(target), protected, warnings, edits, sources, contract, baselines
+    )
+    for label in plan.inputs.keys() - {*plan.history.columns, *baselines}:
+        raise ValueError(f"it has no history of {label!r}")
+    return plan

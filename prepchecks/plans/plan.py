@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
@@ -18,15 +18,16 @@ from prepchecks.engines import open_table
 from prepchecks.engines.base import Part, Table
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label, as_label, counted, require_columns
-from prepchecks.plans.batch_schema import gate_check
+from prepchecks.plans.batch_schema import Margin, gate_of_plan
+from prepchecks.plans.changes import changed_cells
 from prepchecks.plans.decorator import repairing
 from prepchecks.plans.explaining import explanation
 from prepchecks.plans.file import load, save
 from prepchecks.plans.quarantine import quarantine
-from prepchecks.plans.steps import Decisions, column_actions, columns_read
-from prepchecks.rules.base import Labels, as_labels
+from prepchecks.plans.steps import Decisions, column_actions, columns_read, contract_for
+from prepchecks.rules.base import Labels
+from prepchecks.rules.judging import emit_warnings
 from prepchecks.safe_files import PathLike
-from prepchecks.schemas.builders import build_schema
 from prepchecks.schemas.prep_schema import PrepSchema
 from prepchecks.stats.exact import position
 
@@ -63,22 +64,45 @@ class Plan(Decisions):
         """Make the same repairs to new data, and return it as a new frame.
 
         The target and the dropped columns may be absent, unless a kept column is made or filled
-        from them. Unknown columns pass through.
+        from them. Unknown columns pass through, unless the schema is strict or forbids them.
 
         Args:
             data: The frame.
             drop_rows: Also drop the rows that the plan's row rules name. By default every row
                 stays, because each needs its prediction.
         """
-        table = repaired(self._open(data), self._actions if drop_rows else self._column_actions)
-        frame = table.edit(partial(_require_numbers, self._numeric), same_rows=True).export()
-        frame = self.edits.fill(frame, replaying=True)
-        LOGGER.info("applied %r%s", self, ", dropping rows" if drop_rows else "")
+        table = self._open(data)
+        actions = self._actions_for(table, drop_rows)
+        output = repaired(table, actions).edit(
+            partial(_require_numbers, self._numeric), same_rows=True
+        )
+        frame = self.edits.fill(output.export(), replaying=True)
+        if LOGGER.isEnabledFor(logging.INFO):
+            note = ", dropping rows" if drop_rows else ""
+            if not table.partitioned:  # counting would make Dask compute
+                note += f"; changed {counted(sum(self._changes(table, actions).values()), 'cell')}"
+            LOGGER.info("applied %r%s", self, note)
         return frame
+
+    def changed_cells(self, data: Any, *, drop_rows: bool = False) -> dict[Label, int]:
+        """How many cells `apply` caps, blanks or fills in each column, where it changes any.
+
+        >>> import pandas as pd, prepchecks as prep
+        >>> train = pd.DataFrame({"a": [1, 2, 3, 4, 5, 60]})
+        >>> plan = prep.fix(train, prep.build_schema(prep.iqr_bounds())).plan
+        >>> plan.changed_cells(pd.DataFrame({"a": [3, 100, 200]}))
+        {'a': 2}
+        """
+        table = self._open(data)
+        return self._changes(table, self._actions_for(table, drop_rows))
+
+    def _changes(self, table: Table, actions: Sequence[Action]) -> dict[Label, int]:
+        return changed_cells(table, actions, self.edits.defaulted(table.columns))
 
     def dropped_rows(self, data: Any) -> Any:
         """The rows that `apply(data, drop_rows=True)` drops, unchanged, with a `drop_reason`."""
-        return quarantine(self._open(data), self.steps)
+        table = self._open(data)
+        return quarantine(table, self.steps)
 
     def _open(self, data: Any) -> Table:
         table = open_table(self.edits.prepare(data, replaying=True))
@@ -87,29 +111,38 @@ class Plan(Decisions):
         require_columns(self._required, table.columns, "the plan's column")
         return table
 
+    def _actions_for(self, table: Table, drop_rows: bool) -> list[Action]:
+        return [*self._refusals(table), *(self._actions if drop_rows else self._column_actions)]
+
+    def _refusals(self, table: Table) -> Iterator[Action]:
+        """Drop the new columns that the schema would have dropped, and raise for those it fails."""
+        for finding in self.contract.objections(table, self._known):
+            if finding.repair:
+                yield finding.repair
+            elif finding.status == "failed":
+                raise PrepchecksError(finding.message)
+            else:
+                emit_warnings([finding])
+
     def batch_schema(
-        self, false_alarm: float = 0.01, *, margin: float = 0.02, exclude: Labels = None
+        self,
+        false_alarm: float = 0.01,
+        *,
+        margin: Margin = None,
+        exclude: Labels = None,
+        skip: Any = None,
     ) -> PrepSchema:
-        """A schema that passes raw batches that are like the training data. It needs no target.
+        """A gate for raw batches, from the training data and the schema's own checks.
 
-        A batch fails if a kept column is absent or of another kind, or if one of three shares has
-        risen: of gaps, of values outside the training range, or of the commonest value.
+        It needs no target. The arguments are those of `prepchecks.batch_schema`.
 
-        Args:
-            false_alarm: The highest chance that a healthy batch fails, whatever its size.
-            margin: A rise must also be larger than this.
-            exclude: Columns that are expected to drift, such as a running number.
-
-        >>> import pandas as pd, prepchecks as prep
-        >>> train = pd.DataFrame({"hours": range(1000)})
-        >>> gate = prep.fix(train, prep.build_schema()).plan.batch_schema()
-        >>> prep.audit(train[::20], gate).passed, prep.audit(train[::20] * 60, gate).passed
+        >>> import numpy as np, pandas as pd, prepchecks as prep
+        >>> table = pd.DataFrame({"hours": np.random.default_rng(0).normal(40, 8, 1000)})
+        >>> gate = prep.fix(table[:900], prep.recommended_schema()).plan.batch_schema()
+        >>> prep.audit(table[900:], gate).passed, prep.audit(table[900:] * 60, gate).passed
         (True, False)
         """
-        gate = build_schema(gate_check(self, false_alarm, margin, as_labels(exclude)))
-        if self.edits.first is not None or self.edits.lost_code:
-            gate.plan_edits = self.edits
-        return gate
+        return gate_of_plan(self, false_alarm, margin, exclude, skip)
 
     def parser(self, *, drop_rows: bool = False) -> Parser:
         """The plan as a Pandera `Parser`, for the `parsers=` of a schema. It never refits."""
@@ -140,7 +173,12 @@ class Plan(Decisions):
     def _required(self) -> list[Label]:
         added = self.added
         read = [label for label in columns_read(self._column_actions) if label not in added]
-        return list(dict.fromkeys([*self.inputs, *read]))
+        needed = [label for label in self.inputs if label not in self.contract.optional]
+        return list(dict.fromkeys([*needed, *read]))
+
+    @cached_property
+    def _known(self) -> set[Label]:
+        return {*self.kept, *self.dropped, *self.protected}
 
     @cached_property
     def _numeric(self) -> list[Label]:
@@ -168,12 +206,18 @@ class Plan(Decisions):
         Args:
             path: The file.
             schema: The schema or model of the fix. A file holds no code, so a plan that was made
-                with a parser needs it to be applied.
+                with a parser needs it to be applied. The gate then runs its checks, those that
+                are code included.
         """
         plan = cls(**vars(load(path)))
-        if schema is None or not plan.edits.lost_code:
+        if schema is None:
             return plan
-        edits = FrameEdits.of(Layout(schema).schema).without_adding(plan.target)
+        layout = Layout(schema)
+        labels = [c for c in (*plan.kept, *plan.dropped, *plan.protected) if c not in plan.added]
+        plan = replace(plan, contract=contract_for(layout, labels, plan.steps, plan.target))
+        if not plan.edits.lost_code:
+            return plan
+        edits = FrameEdits.of(layout.schema).without_adding(plan.target)
         if code_in(edits) is None:
             raise PrepchecksError(
                 f"the plan {path} was made with {plan.edits.lost_code}, and this schema has no "
@@ -195,6 +239,6 @@ def _relabel(label: Label, part: Part) -> Part:
 
 def _require_numbers(labels: Sequence[Label], part: Part) -> Part:
     for label in labels:
-        if not (column := part.columns[label]).kind.numeric:
+        if (column := part.columns.get(label)) is not None and not column.kind.numeric:
             holds_numbers(label, column)  # which raises, unless all its values are missing
     return part

@@ -1,15 +1,19 @@
 """What a plan holds."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from prepchecks.actions import Action
 from prepchecks.bridge.frame_edits import FrameEdits
+from prepchecks.bridge.layout import Layout
 from prepchecks.engines.base import Kind
+from prepchecks.gate.contract import Contract
+from prepchecks.gate.deferred import DeferredHistory
+from prepchecks.gate.history import History
+from prepchecks.gate.version_1 import Baseline
 from prepchecks.labels import Label, show
 from prepchecks.rules.findings import Finding
-from prepchecks.stats.baseline import Baseline
 
 _ROW_VALUES = {"examples", "least", "most"}
 
@@ -77,23 +81,32 @@ class Decisions:
     Attributes:
         steps: The repairs, in order.
         kept: The features that are left, each with what it holds once repaired.
-        baselines: What each of those and of the `sources` looked like before any cap or row drop.
+        past: The `inputs` before any cap or row drop, for the gate. `history` gives it.
         target: The target, if there is one.
         protected: The target and the other columns that are not features.
         warnings: What the rules warned of, for `explain`. They change no data.
         edits: What the schema itself does to the frame, before and after the steps.
         sources: The dropped columns that new data must still have, because a kept column is
             made or filled from them. Each comes with what it holds.
+        contract: What the schema demands of any later batch.
+        baselines: What a plan of format version 1 has in place of `past`.
     """
 
     steps: tuple[Step, ...]
     kept: Mapping[Label, Kind]
-    baselines: Mapping[Label, Baseline]
+    past: DeferredHistory
     target: Label = None
     protected: tuple[Label, ...] = ()
     warnings: tuple[ColumnWarning, ...] = ()
     edits: FrameEdits = field(default=FrameEdits(), compare=False)
     sources: Mapping[Label, Kind] = field(default_factory=dict)
+    contract: Contract = field(default=Contract(), compare=False)
+    baselines: Mapping[Label, Baseline] = field(default_factory=dict)
+
+    @property
+    def history(self) -> History:
+        """The summary of the training data."""
+        return self.past.get()
 
     @property
     def added(self) -> dict[Label, str]:
@@ -139,3 +152,12 @@ def columns_read(actions: Iterable[Action]) -> dict[Label, Label]:
         for label in action.reads
         if label != made
     }
+
+
+def contract_for(
+    layout: Layout, labels: Collection[Label], steps: Sequence[Step], target: Label
+) -> Contract:
+    """The schema's contract. A batch may lack values of the target, and those that a step fills."""
+    actions = (step.action for step in steps)
+    filled = {c for a in actions if not (a.cleans or a.bounds or a.keeps_gaps) for c in a.writes}
+    return Contract.of(layout, labels, filled if target is None else {*filled, target})

@@ -104,6 +104,8 @@ class Rule(ParameterChecks, ABC):
     """Whether the rule has something to say even where no feature is left to judge."""
     cleans_target: ClassVar[bool] = False
     """Whether it judges the target too. Only a rule that cleans up labels should."""
+    judges_names: ClassVar[bool] = False
+    """Whether it reads no cell. A plan then holds the columns that appear later to it too."""
     idle_if_passed: ClassVar[bool] = False
     """Whether the repair of a passing finding is only for new data, so that `fix` can skip it."""
 

@@ -121,7 +121,7 @@ def test_the_gate_sees_the_missing_values_before_they_are_filled():
     gate = filled(table, 7).plan.batch_schema()
     assert prep.audit(table, gate).passed
     report = prep.audit(table.where(table["a"] % 2 == 0), gate)
-    assert [f.rule for f in report.findings if f.status == "failed"] == ["batch_missing"]
+    assert "batch_missing" in [f.rule for f in report.findings if f.status == "failed"]
 
 
 def test_the_transformer_fills():

@@ -63,7 +63,7 @@ def test_the_report_page(train, run):
     assert outcome.json["written"] == ["out.csv", "fix.html"]
     assert run("apply p.json train.csv -o out.csv --report gate.html").code == 0
     assert all("not_constant" in text(page) for page in ("check.html", "fix.html"))
-    assert "batch_range" in text("gate.html")
+    assert "batch_column" in text("gate.html")
 
 
 def test_explain(train, run):
@@ -106,7 +106,7 @@ def test_a_batch_is_typed_as_in_training(name, train, run):
     batch = pd.DataFrame({"dose": [50, 999], "code": ["12", "12"], "rare": None, "flag": True})
     batch.to_csv("batch.csv", index=False)
     batch.to_parquet("batch.parquet")
-    assert run("apply p.json -o out.parquet", name).code == 0
+    assert run("apply p.json -o out.parquet --skip dose:range", name).code == 0
     out, high = pd.read_parquet("out.parquet"), prep.Plan.load("p.json").bounds["dose"][1]
     assert high != int(high)
     assert (out["dose"].tolist(), out["code"].tolist()) == ([50, high], ["12", "12"])

@@ -104,7 +104,7 @@ def test_a_plan_without_warnings_has_no_such_key(path):
 
 def test_the_file_is_strict_json_without_rows(path):
     text = path.read_text()
-    assert json.loads(text, parse_constant=pytest.fail)["version"] == 1
+    assert json.loads(text, parse_constant=pytest.fail)["version"] == 2
     assert "patient" not in text
     assert "987654" not in text
 
@@ -134,7 +134,7 @@ def test_labels_survive_the_file(label, tmp_path):
         (lambda text: "", "damaged"),
         (lambda text: "[1]", "not a plan file"),
         (lambda text: "[" * 100_000, "damaged"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "version 2, newer"),
+        (lambda text: text.replace('"version": 2', '"version": 3'), "version 3, newer"),
         (lambda text: text.replace('"steps"', '"stops"'), "damaged"),
         (lambda text: text.replace('"high": 8', '"high": "8"'), "damaged"),
         (lambda text: text.replace('"high": 8', '"high": -8'), "hold no value"),

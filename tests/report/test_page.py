@@ -162,8 +162,8 @@ def test_a_batch_is_shown_beside_its_training_data():
     found = cards(prep.audit(batch, plan.batch_schema()))
     assert set(found) == {"ward", "sodium", "age", "weight_kg"}
     assert "Absent from the batch" in why(found["ward"])
-    assert "100% of its cells are missing, against 20% in training" in why(found["sodium"])
-    assert bars(found["sodium"]) == {"Training": [(0, 20)], "Batch": [(0, 100)]}
+    assert "100% are missing (500 of 500), against 20% in the history" in why(found["sodium"])
+    assert bars(found["sodium"]) == {"History": [(0, 20)], "This batch": [(0, 100)]}
     assert "exclude" not in text(found["sodium"])
 
 

@@ -35,7 +35,7 @@ def _close(first, second):
 def assert_same_plan(first, second):
     def decisions(plan):
         steps = [(s.rule, action_entry(s.action), s.observed, s.limit) for s in plan.steps]
-        return steps, dict(plan.baselines), plan.target, plan.protected
+        return steps, plan.past, plan.target, plan.protected
 
     assert _close(decisions(first), decisions(second)), (decisions(first), decisions(second))
     if not any(step.rule == "std_bounds" for step in first.steps):  # quantiles are exact

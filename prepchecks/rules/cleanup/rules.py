@@ -185,6 +185,7 @@ class ForbiddenColumns(Rule):
     topic = "Forbidden"
     reveals_values = False
     makes_private = True
+    judges_names = True
     turn = -1  # a forbidden column is dropped for that, whatever else it fails
 
     names: Any = None

@@ -1,0 +1,52 @@
+"""Counting the cells that a plan changes."""
+
+import operator
+from collections import Counter
+from collections.abc import Collection, Sequence
+from functools import partial
+
+import numpy as np
+
+from prepchecks.actions import Action, apply_actions
+from prepchecks.engines.base import Array, Column, Mask, Part, Table
+from prepchecks.labels import Label
+
+
+def changed_cells(
+    table: Table, actions: Sequence[Action], defaulted: Collection[Label]
+) -> dict[Label, int]:
+    """For each column that is left, how many cells the actions and the schema's defaults change."""
+    return dict(table.reduce(partial(_count, actions, defaulted), operator.add))
+
+
+def _count(actions: Sequence[Action], defaulted: Collection[Label], part: Part) -> Counter[Label]:
+    after = apply_actions(actions, part)
+    written = {label for action in actions for label in action.writes}
+    rows = None if after.n_rows == part.n_rows else part.positions().searchsorted(after.positions())
+    counts: Counter[Label] = Counter()
+    for label, new in after.columns.items():
+        if label in part.columns and (label in written or label in defaulted):
+            old = part.columns[label] if rows is None else part.columns[label].take(rows)
+            if old.kind is not new.kind:  # "7" is not changed by becoming 7
+                converted = [a for a in actions if a.cleans and a.column == label]
+                read = apply_actions(converted, part).columns[label]
+                read = read if rows is None else read.take(rows)
+                changed = (old.missing() != read.missing()) | _differ(read, new)
+            else:
+                changed = _differ(old, new)
+            counts[label] = int(np.count_nonzero(changed | (new.missing() & (label in defaulted))))
+    return +counts
+
+
+def _differ(old: Column, new: Column) -> Mask:
+    gaps = old.missing()
+    if old.kind.numeric and new.kind.numeric:
+        other = old.numbers() != new.numbers()
+    else:
+        other = _values(old) != _values(new)
+    return np.asarray((gaps != new.missing()) | (other & ~gaps))
+
+
+def _values(column: Column) -> Array:
+    codes, values = column.codes()
+    return np.fromiter([*values, None], dtype=object).take(codes)

@@ -1,0 +1,3 @@
+from tests.support.command import fixed, run
+
+__all__ = ["fixed", "run"]
