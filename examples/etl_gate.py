@@ -24,15 +24,15 @@ SCHEMA = prep.build_schema(
 
 def admissions(day: pd.Timestamp) -> pd.DataFrame:
     """Made-up patients of one day. At weekends fewer come, and few of them for surgery."""
-    rng = np.random.default_rng(day.dayofyear)
-    weekend = day.dayofweek >= 5
+    rng = np.random.default_rng(day.day_of_year)
+    weekend = day.day_of_week >= 5
     n_rows = rng.poisson(150 if weekend else 400)
     weight = rng.normal(78, 14, n_rows).round(1)
     weight[rng.random(n_rows) < 0.005] *= 10  # a slipped decimal point
     wards = [0.35, 0.6, 0.05] if weekend else [0.25, 0.4, 0.35]
     return pd.DataFrame(
         {
-            "patient_id": day.dayofyear * 1000 + np.arange(n_rows),
+            "patient_id": day.day_of_year * 1000 + np.arange(n_rows),
             "admitted": day + pd.to_timedelta(rng.integers(0, 24 * 60, n_rows), "min"),
             "ward": rng.choice(["cardiology", "general", "surgery"], n_rows, p=wards),
             "age": rng.integers(18, 90, n_rows),

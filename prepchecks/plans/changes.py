@@ -49,4 +49,4 @@ def _differ(old: Column, new: Column) -> Mask:
 
 def _values(column: Column) -> Array:
     codes, values = column.codes()
-    return np.fromiter([*values, None], dtype=object).take(codes)
+    return np.asarray(np.fromiter([*values, None], dtype=object)[codes])
