@@ -60,7 +60,7 @@ class Absurd(_TimeTest):
 
 
 class Stale(_TimeTest):
-    """Each past batch was newer than the one before, and this one is older than the last."""
+    """Past batches got ever newer, and this one is older than the last of them."""
 
     topic, margin = "The batch is stale", 0.0
 
@@ -70,7 +70,7 @@ class Stale(_TimeTest):
             return None
         if batch.points[-1] >= given[-1].points[0]:
             return None
-        if not all(a.middle < b.middle for a, b in pairwise(given)):
+        if np.mean([a.middle < b.middle for a, b in pairwise(given)]) < 0.9:
             return None
         return Reading(1, 0, 0.5 ** min(batch.n_pointed, 100), given[-1])
 

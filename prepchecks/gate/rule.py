@@ -173,7 +173,7 @@ class BatchGate(Rule):
             return self._skip("column", label, "its tests are switched off")
         if past is None or past.role in _COMPARED:
             return self._finding(
-                Difference("column", label, "passed", _UNUSABLE, "like its history")
+                Difference("column", label, "passed", "Like the history", "like its history")
             )
         reason = f"{past.role.value}, so its values may change; it is checked for missing ones"
         return self._skip("distribution", label, reason)
