@@ -1,6 +1,7 @@
 """Pandera's own checks on cells, cut out of a schema so that they can run on later batches."""
 
 import operator
+import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
@@ -186,7 +187,10 @@ def _maker(name: str) -> Any:
 
 
 def _check(entry: Mapping[str, Any]) -> Any:
-    check = _maker(entry["name"])(**entry["statistics"])
+    try:
+        check = _maker(entry["name"])(**entry["statistics"])
+    except re.PatternError as error:
+        raise ValueError(f"a pattern is no regular expression: {error}") from None
     return clone(check, **{name: entry[name] for name in _OPTIONS})
 
 
