@@ -87,7 +87,9 @@ class Page:
 
         def place(group: list[Finding]) -> tuple[float, ...]:
             first = group[0]
-            return Effect.of(first), first.column is not None, order[first.rule], -_excess(first)
+            concern = first.evidence.concern(first) if first.status == "warned" else 0
+            rank = first.column is not None, order[first.rule], -_excess(first)
+            return Effect.of(first), concern, *rank
 
         return sorted((sorted(group, key=Effect.of) for group in groups.values()), key=place)
 
@@ -98,9 +100,14 @@ class Page:
         whole = Counter(g[0].status for g in self._affected if g[0].column is None)
         parts = []
         if self.fixed:
-            if lost := self.columns - self.columns_out:
+            repairs = [finding.repair for finding in self._findings if finding.repair]
+            added = len({label for repair in repairs for label in repair.adds})
+            if lost := self.columns + added - self.columns_out:
                 parts.append(f"{lost:,} of {counted(self.columns, 'column')} dropped")
-            if edited := effects[Effect.CHANGED]:
+            if added:
+                parts.append(f"{counted(added, 'column')} added")
+            changed = (g for g in self._affected if Effect.of(g[0]) is Effect.CHANGED)
+            if edited := sum(any(f.repair and f.repair.writes for f in g) for g in changed):
                 parts.append(f"values changed in {counted(edited, 'kept column')}")
             if lost := self.rows - self.rows_out:
                 parts.append(f"{lost:,} of {counted(self.rows, 'row')} dropped")

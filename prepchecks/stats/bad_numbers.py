@@ -119,6 +119,9 @@ def _strength(code: float, count: int, others: Array, side: int) -> int:
     gap, extent = abs(code - nearest), others[-1] - others[0]
     if abs(code) < 1.5 * abs(nearest):  # as the year 99 after 92 and 95
         return 0
+    last_digits = np.rint(np.abs(others) * 10 ** len(f"{code:g}".partition(".")[2])) % 10
+    if side > 0 and np.mean(last_digits == 9) >= 0.5:  # as the price 99.99 after 19.99 and 29.99
+        return 0
     usual = float(np.ptp(np.quantile(others, [0.025, 0.975])))
     long_tail = abs(nearest - np.median(others)) > 2 * usual
     # A long tail may end in a ceiling such as 99999, which says that the value is large.
@@ -141,7 +144,23 @@ class FarValues(NamedTuple):
 
 
 def find_far_values(values: Array) -> FarValues | None:
-    """The finite values that stand apart from the rest by a jump that their tail does not explain.
+    """The far values among these finite ones, which are in the order of their rows.
+
+    Errors fall anywhere. Far values that follow one another, as in a price index that takes off,
+    are only suspect.
+    """
+    found = _beyond_a_jump(values)
+    if found is None or not found.certain:
+        return found
+    sizes = np.abs(values)
+    far = sizes > found.fence
+    large = np.pad(sizes >= np.sort(sizes)[-int(far.sum()) - 1], 1)
+    beside_another = (large[:-2] | large[2:])[far]
+    return found._replace(certain=bool(beside_another.mean() <= 0.5))
+
+
+def _beyond_a_jump(values: Array) -> FarValues | None:
+    """The values that stand apart from the rest by a jump that their tail does not explain.
 
     In a tail that follows a power law, the jump below the k-th largest logarithm is exponential,
     with the tail's scale over k as its mean. The scale is Hill's estimate from below the jump.

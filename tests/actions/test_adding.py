@@ -167,3 +167,9 @@ def test_an_action_of_no_known_kind_is_an_error():
 
     with pytest.raises(prep.PrepchecksError, match="Vague does not say what it does"):
         prep.fix(TABLE, prep.build_schema(prep.register(Objects)()))
+
+
+def test_the_page_counts_added_columns_apart_from_dropped_and_changed_ones():
+    schema = prep.build_schema(prep.not_constant(), complete())
+    page = prep.fix(TABLE.assign(c=1), schema).report.to_html()
+    assert "1 of 3 columns dropped; 1 column added.</h1>" in page

@@ -98,10 +98,10 @@ def test_slipped_decimals_are_blanked_and_later_extremes_are_not(factor):
 
 def test_slips_within_reach_of_a_long_tail_are_told_by_their_zeros():
     votes = np.geomspace(1, 90_000, 2000).round() + 7
-    votes[1500:1510] *= 1000
+    votes[1500:1520:2] *= 1000
     votes[:40] *= 1000
     result = fixed({"votes": np.tile(votes, 2) + 0.0}, prep.no_gross_errors())
-    assert {*blanked(result, "votes")} <= {*range(1500, 1510), *range(3500, 3510)}
+    assert {*blanked(result, "votes")} <= {*range(1500, 1520, 2), *range(3500, 3520, 2)}
     assert blanked(result, "votes")
 
 
@@ -130,3 +130,19 @@ def test_decimals_keep_their_digits():
 def test_a_slip_by_ten_is_only_suspect():
     table = {"kg": planted(WEIGHTS, 780)}
     assert statuses(table, prep.no_gross_errors()) == {"kg": "warned"}
+
+
+def test_far_values_in_a_row_or_in_one_class_are_only_suspect():
+    fraud = np.arange(400) % 40 == 0
+    table = {
+        "index": np.r_[WEIGHTS[:-3], 9e4, 3e5, 8e5],
+        "amount": WEIGHTS * np.where(fraud, 1000, 1),
+        "never": np.where(np.arange(400) % 3, WEIGHTS, np.inf),
+        "y": fraud,
+    }
+    assert set(statuses(table, prep.no_gross_errors(), target="y").values()) == {"warned"}
+
+
+def test_a_price_that_ends_in_nines_like_the_others_is_no_code():
+    table = {"a": np.tile([9.99, 19.99, 29.99, 99.99], 20), "b": np.tile([9, 19, 49, 999], 20)}
+    assert set(statuses(table, prep.no_missing_codes()).values()) == {"passed"}

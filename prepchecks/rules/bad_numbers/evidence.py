@@ -53,8 +53,9 @@ class HoldsErrors(Evidence):
         return f"{values} about {rounded(self.factor)} times the usual size"
 
     def statement(self, finding: Finding) -> str:
-        doubt = "" if self.certain else ", so check for a slip or another unit"
-        return f"{self._what(finding)}, far beyond all others{doubt}"
+        doubt = "" if self.certain else ", so check whether that is real"
+        far = "" if self.factor is None else ", far beyond all others"
+        return f"{self._what(finding)}{far}{doubt}"
 
     def explain(self, finding: Finding) -> Explanation:
         cause = "A slip of the decimal point, or another unit, looks like this."

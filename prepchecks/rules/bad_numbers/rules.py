@@ -15,17 +15,22 @@ from prepchecks.rules.bad_numbers.evidence import HoldsCodes, HoldsErrors
 from prepchecks.rules.base import Rule, Scope, Stage, as_labels, not_numeric
 from prepchecks.rules.findings import Concern, Finding
 from prepchecks.rules.identifiers.rules import identifiers
+from prepchecks.rules.targets import labelled
+from prepchecks.stats.association import target_groups
 from prepchecks.stats.bad_numbers import (
     LEAST_VALUES,
     ColumnReach,
+    FarValues,
     Reach,
     find_codes,
     find_far_values,
 )
 from prepchecks.stats.identifiers import named_like_a_code
+from prepchecks.stats.significance import class_p_values
 from prepchecks.stats.text import FindPlaceholders
 
 _NINES = (99, 999, 9999, 99999, 999999, 9999999, 99.9, 99.99, 999.9, 999.99, 9999.9)
+_FEW, _CHANCE = 0.05, 1e-3
 CODES = (-9, *(-code for code in _NINES), *_NINES)
 
 
@@ -133,7 +138,7 @@ class NoGrossErrors(Rule):
     name = "no_gross_errors"
     stage = Stage.OUTLIER
     actions = ("set_nan",)
-    topic = "Impossibly large values"
+    topic = "Values far beyond the rest"
     concern = Concern.WRONG_VALUES
 
     def freeze(self, findings: Sequence[Finding], single: bool = False) -> Rule | None:
@@ -145,6 +150,7 @@ class NoGrossErrors(Rule):
         )
         reach = profile.measure(values, ColumnReach())
         far = {label: find_far_values(column) for label, column in values.items()}
+        far = self._doubting_what_follows_the_target(profile, far)
         # An infinity is an error for certain, and must not take a mere suspect with it.
         far = {c: f for c, f in far.items() if f and (f.certain or not reach[c].infinite)}
         fences = {c: math.inf for c in values if reach[c].infinite}
@@ -157,7 +163,9 @@ class NoGrossErrors(Rule):
             elif label in fences:
                 found, fence = far.get(label), fences[label]
                 factor = None if found is None else float(f"{found.factor:.1g}")
-                evidence = HoldsErrors(not found or found.certain, outside[label].examples, factor)
+                # Many infinities mean something, such as an event that never came.
+                certain = found.certain if found else outside[label].n <= _FEW * profile.n_rows
+                evidence = HoldsErrors(certain, outside[label].examples, factor)
                 numbers: Any = {"observed": outside[label].n, "limit": fence}
                 repair = Blank(label, -fence, fence)
                 finding = self.verdict(label, True, evidence, repair=repair, **numbers)
@@ -166,3 +174,19 @@ class NoGrossErrors(Rule):
                 yield self.skip(label, f"it has fewer than {LEAST_VALUES} values")
             elif not scope.brief:
                 yield self.verdict(label, False, "no value is far beyond the others", observed=0)
+
+    def _doubting_what_follows_the_target(
+        self, profile: Profile, far: dict[Label, FarValues | None]
+    ) -> dict[Label, FarValues | None]:
+        """Errors know nothing of the target. Huge amounts that are all fraud are the signal."""
+        certain = {label: found for label, found in far.items() if found and found.certain}
+        if not certain or isinstance(data := labelled(self, profile, list(certain)), str):
+            return far
+        groups = np.unique(target_groups(data.y), return_inverse=True)[1]
+        sizes = np.bincount(groups)
+        for label, found in certain.items() if len(sizes) > 1 else ():
+            beyond = np.abs(data.part.columns[label].floats()) > found.fence
+            counts = np.bincount(groups[beyond], minlength=len(sizes))
+            if class_p_values(counts[None], sizes)[0] < _CHANCE:
+                far[label] = found._replace(certain=False)
+        return far
