@@ -145,12 +145,15 @@ def _history(
 ) -> DeferredHistory:
     """What the gate is to know of these columns."""
     cleaned = progress.cleaned
+    # A forbidden column is still there if its rule only warns.
+    warned = (f for judged in progress.judged for f in judged if f.status == "warned")
+    private = {finding.column for finding in warned if finding.source.makes_private}
     if by is None:
         others = [label for label in cleaned.table.columns if label in progress.protected]
-        return DeferredHistory(TrainingRows.of(cleaned, labels, others))
+        return DeferredHistory(TrainingRows.of(cleaned, labels, others), private)
     filtered = by.column not in prepared.profile.table.columns
     keys = Profile(prepared.source) if filtered else prepared.profile
-    return DeferredHistory(learn_by(cleaned, labels, by, keys))
+    return DeferredHistory(learn_by(cleaned, labels, by, keys), private)
 
 
 def _plan(

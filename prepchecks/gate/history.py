@@ -136,6 +136,15 @@ class History:
         columns = {label: past for label, past in self.columns.items() if label not in labels}
         return replace(self, columns=columns)
 
+    def withholding(self, labels: Collection[Label]) -> History:
+        """The history with nothing of these columns' values, as if they were keys."""
+        bare = {
+            label: past._replace(identifies=True).for_storing()
+            for label, past in self.columns.items()
+            if label in labels
+        }
+        return replace(self, columns={**self.columns, **bare})
+
     def __repr__(self) -> str:
         return f"<History: {len(self.batches)} batches of {len(self.columns):,} columns>"
 

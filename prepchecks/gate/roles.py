@@ -32,7 +32,7 @@ class Role(Enum):
     CONSTANT = "it had one value in the history"
     CALENDAR = "it is part of a date"
     COUNTER = "it rises from batch to batch"
-    KEY = "its values are meant to be new, as those of an id are"
+    KEY = "it is like an id, whose values are meant to be new"
     EMPTY = "it had no values in the history"
     OPAQUE = "its values cannot be compared"
 

@@ -175,7 +175,7 @@ class BatchGate(Rule):
             return self._finding(
                 Difference("column", label, "passed", "Like the history", "like its history")
             )
-        reason = f"{past.role.value}, so its values may change; it is checked for missing ones"
+        reason = f"{past.role.value}; it is still checked for missing values"
         return self._skip("distribution", label, reason)
 
     def _unwatched(self, profile: Profile, reported: set[Label]) -> Iterator[Finding]:

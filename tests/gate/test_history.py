@@ -104,6 +104,13 @@ def test_only_the_text_of_common_categories_is_stored(table, tmp_path):
     assert "North" not in plan.batch_schema(exclude="shop").to_json()
 
 
+@pytest.mark.parametrize("by", [None, "placed:day"])
+def test_nor_is_that_of_a_forbidden_column_whose_rule_only_warns(table, by):
+    schema = prep.build_schema(prep.forbidden_columns("shop", raise_warning=True))
+    gate = prep.batch_schema([prep.fix(table, schema, by=by).plan.batch_schema(), day(14)])
+    assert ("card" in gate.to_json(), "North" in gate.to_json()) == (True, False)
+
+
 def test_a_rare_category_stays_off_the_page(table):
     batch = day(14, 20).assign(shop=lambda b: in_share(b["shop"], 0.4, "Ann Smith"))
     report = prep.audit(batch, prep.batch_schema(table))
