@@ -44,8 +44,8 @@ class PearsonSearch(PairSearch):
             self._screen(table, columns, self._rule_out, np.float32, step)
             # Some rows cannot clear a nearly empty column. Its pairs alone then need all rows.
             counts = self._open_counts()
-            uncleared = (counts > len(columns) / 8).nonzero()[0]
-            if 0 < 4 * len(uncleared) < np.count_nonzero(counts):
+            uncleared, n_open = (counts > len(columns) / 16).nonzero()[0], np.count_nonzero(counts)
+            if 4 * len(uncleared) < n_open < counts[uncleared].sum():
                 decide = partial(self._decide, np.float32)
                 self._screen(table, columns, decide, np.float32, only=uncleared)
         elif table.partitioned:  # the same passes for few columns as for many
