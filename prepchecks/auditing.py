@@ -31,4 +31,8 @@ def audit(data: Any, schema: Any) -> Report:
         for placed, _ in part.placed:
             findings += placed.judge(part.profile)
     shape = (prepared.profile.n_rows, len(prepared.source.columns))
-    return Report(tuple(findings), shape, excluded=layout.excluded)
+    labels = prepared.source.columns
+    checked = {f.column for f in findings if f.status != "skipped" or f.evidence.checked_in_part}
+    checked.update(label for key in layout.columns for label in layout.matches(key, labels))
+    passed_over = () if layout.series else tuple(c for c in labels if c not in checked)
+    return Report(tuple(findings), shape, excluded=layout.excluded, passed_over=passed_over)

@@ -63,6 +63,7 @@ _impact = option(
 )
 _results = _together(
     option("--report", type=_PATH, metavar="FILE.html", help="Also write the report as a page."),
+    option("--fail-on-warnings", is_flag=True, help="Treat data that gets a warning as bad data."),
     option("--json", "as_json", is_flag=True, help="Print the result as one JSON object."),
 )
 _reading = _together(

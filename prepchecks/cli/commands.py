@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from pandera.errors import SchemaErrors
 
@@ -13,42 +12,18 @@ import prepchecks as prep
 from prepchecks.bridge.layout import Layout, protect
 from prepchecks.cli.expectations import by_plan, by_schema
 from prepchecks.cli.outputs import check_outputs, is_folder
+from prepchecks.cli.pages import page_writer, what_was_applied, why_stopped
+from prepchecks.cli.request import BadDataError, Request, StopError
 from prepchecks.cli.template import schema_text
 from prepchecks.cli.terminal import Terminal
 from prepchecks.errors import ParameterError, PrepchecksError
 from prepchecks.files.opening import open_source
-from prepchecks.files.options import ReadOptions, chosen_columns, matched
+from prepchecks.files.options import chosen_columns, matched
 from prepchecks.files.sources import Source, TextFile
-from prepchecks.labels import Label, require_columns, show
+from prepchecks.labels import Label, counted, require_columns, show
+from prepchecks.report.runs import Run
 from prepchecks.safe_files import write_all
 from prepchecks.schemas.prep_schema import PrepSchema
-
-
-class BadDataError(PrepchecksError):
-    """The file was read, and its data is why the command cannot finish."""
-
-
-@dataclass(frozen=True)
-class Request:
-    """A command's arguments and options, by their names on the command line."""
-
-    reading: ReadOptions
-    data: Path = Path()
-    output: Path = Path()
-    plan: Path | None = None
-    schema: Path | None = None
-    report: Path | None = None
-    target: str | None = None
-    exclude: tuple[str, ...] = ()
-    keep: tuple[str, ...] = ()
-    column: str = ""
-    by: str | None = None
-    false_alarm: float | None = None
-    margin: tuple[str, ...] = ()
-    skip: tuple[str, ...] = ()
-    impact: bool = False
-    force: bool = False
-    drop_rows: bool = False
 
 
 def check(request: Request, terminal: Terminal) -> int:
@@ -71,7 +46,11 @@ def check(request: Request, terminal: Terminal) -> int:
         _, frame, schema = _batch(request, _plan(request), terminal)
     with terminal.step("Checking"):
         report = prep.audit(frame, schema)
-    _finish(request, report, {}, terminal, _impact(request, frame, schema, terminal))
+    run = Run(plan=request.plan)
+    impact = _impact(request, frame, schema, terminal)
+    if report.passed and (reason := _fatal_warnings(request, report)):
+        _stop(request, report, run, terminal, BadDataError(reason), impact)
+    _finish(request, report, run, {}, terminal, impact)
     return 0 if report.passed else 1
 
 
@@ -80,20 +59,23 @@ def fix(request: Request, terminal: Terminal) -> int:
     check_outputs([request.output, request.plan, request.report], [request.data, request.schema])
     is_folder(request.output, request.data)
     source, frame, schema = _training(request, terminal)
+    unwritten = f"{request.output} was not written"
     try:
         with terminal.step("Fixing"):
             result = prep.fix(frame, schema, by=request.by)
     except ParameterError:
         raise
     except (SchemaErrors, PrepchecksError) as error:
+        cause = _unrepaired(error) if isinstance(error, SchemaErrors) else error
         # If the rules cannot even run, which is bad usage, the audit raises the same error.
-        _finish(request, prep.audit(frame, schema), {}, terminal)
-        reason = _unrepaired(error) if isinstance(error, SchemaErrors) else error
-        raise BadDataError(f"{request.output} was not written: {reason}") from error
+        _stop(request, prep.audit(frame, schema), Run(), terminal, BadDataError(unwritten, cause))
+    if reason := _fatal_warnings(request, result.report):
+        _stop(request, result.report, Run(), terminal, BadDataError(f"{unwritten}: {reason}"))
     writers = {request.output: _data_writer(request, source, result.data, result.plan)}
     if request.plan:
         writers[request.plan] = result.plan.save
-    _finish(request, result.report, writers, terminal, _impact(request, frame, schema, terminal))
+    impact = _impact(request, frame, schema, terminal)
+    _finish(request, result.report, Run(output=request.output), writers, terminal, impact)
     return 0
 
 
@@ -106,20 +88,25 @@ def apply(request: Request, terminal: Terminal) -> int:
     source, frame, gate = _batch(request, plan, terminal)
     with terminal.step("Checking"):
         report = prep.audit(frame, gate)
+    run, unwritten = Run(plan=request.plan), f"{request.output} was not written"
+    reason = _fatal_warnings(request, report) if report.passed else "the batch fails the gate"
+    if reason and not request.force:
+        refusal = BadDataError(f"{unwritten}: {reason}; --force would write it all the same")
+        _stop(request, report, run, terminal, refusal)
     try:
-        if not (report.passed or request.force):
-            raise PrepchecksError("the batch fails the gate; --force would write it all the same")
         with terminal.step("Applying the plan"):
             repaired = plan.apply(frame, drop_rows=request.drop_rows)
             if request.data.is_dir() and not report.passed:
                 repaired.head(1)  # Dask is lazy: meet a column of the wrong kind now
     except PrepchecksError as error:
-        _finish(request, report, {}, terminal)
-        raise BadDataError(f"{request.output} was not written: {error}") from error
+        _stop(request, report, run, terminal, BadDataError(unwritten, error))
     writers = {request.output: _data_writer(request, source, repaired, plan)}
     with terminal.step("Counting the changes"):
         changed = plan.changed_cells(frame, drop_rows=request.drop_rows)
-    _finish(request, report, writers, terminal)
+        lost = report.shape[0] - len(repaired) if request.drop_rows and request.report else 0
+    applied = what_was_applied(plan, frame, repaired, changed, lost)
+    run = run._replace(output=request.output, applied=applied)
+    _finish(request, report, run, writers, terminal)
     terminal.changed(changed)
     return 0
 
@@ -154,7 +141,7 @@ def _reading(request: Request, terminal: Terminal) -> Iterator[None]:
         with terminal.step(f"Reading {request.data.name}"):
             yield
     except PrepchecksError as error:
-        raise PrepchecksError(f"cannot read {request.data}: {error}") from error
+        raise StopError(f"cannot read {request.data}", error) from error
 
 
 def _open(request: Request, terminal: Terminal) -> Source:
@@ -237,9 +224,31 @@ def _data_writer(
     return partial(source.write, repaired, edited, like=request.output)
 
 
+def _fatal_warnings(request: Request, report: prep.Report) -> str | None:
+    """Why the report's warnings fail the command, if they do."""
+    n_warnings = sum(finding.status == "warned" for finding in report.findings)
+    if not (request.fail_on_warnings and n_warnings):
+        return None
+    return f"the data got {counted(n_warnings, 'warning')}, and --fail-on-warnings allows none"
+
+
+def _stop(
+    request: Request,
+    report: prep.Report,
+    run: Run,
+    terminal: Terminal,
+    error: BadDataError,
+    impact: prep.Impact | None = None,
+) -> NoReturn:
+    """Give the report and its page, and fail with no data written."""
+    _finish(request, report, run._replace(stopped=why_stopped(error)), {}, terminal, impact)
+    raise error
+
+
 def _finish(
     request: Request,
     report: prep.Report,
+    run: Run,
     writers: dict[Path, Any],
     terminal: Terminal,
     impact: prep.Impact | None = None,
@@ -247,11 +256,11 @@ def _finish(
     """Write the files and the page. Only then print the report, so that it is true."""
     folder = request.output if writers and is_folder(request.output, request.data) else None
     if request.report:
-        writers = {**writers, request.report: partial(report.to_html, impact=impact)}
+        writers = {**writers, request.report: page_writer(request, report, run, impact)}
     if writers:
         with terminal.step("Writing"):
             write_all(writers, folder)
-    terminal.report(report)
+    terminal.report(report, passed=report.passed and not _fatal_warnings(request, report))
     if impact:
         terminal.impact(impact)
     terminal.wrote(list(writers))

@@ -6,10 +6,12 @@ import threading
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any, NoReturn
 
 from prepchecks.cli import commands
+from prepchecks.cli.pages import write_failed_page
+from prepchecks.cli.request import BadDataError, Request
 from prepchecks.cli.terminal import Terminal
 from prepchecks.errors import PrepchecksError
 from prepchecks.files.options import ReadOptions
@@ -20,17 +22,18 @@ def run(verb: str, options: Mapping[str, Any]) -> int:
     given = dict(options)
     terminal = Terminal(given.pop("as_json", False))
     reading = {f.name: given.pop(f.name) for f in fields(ReadOptions) if f.name in given}
+    request = Request(ReadOptions(), **given)
     try:
         with _tidy_on_termination(), warnings.catch_warnings():
             warnings.simplefilter("ignore")  # the rules' warnings are in the report
-            code: int = getattr(commands, verb)(
-                commands.Request(ReadOptions(**reading), **given), terminal
-            )
+            request = replace(request, reading=ReadOptions(**reading))
+            code: int = getattr(commands, verb)(request, terminal)
     except Exception as error:
+        write_failed_page(request, error, terminal)
         if os.environ.get("PREPCHECKS_TRACEBACK"):
             raise
         terminal.error(_reason(error))
-        code = 1 if isinstance(error, commands.BadDataError) else 2
+        code = 1 if isinstance(error, BadDataError) else 2
     try:
         terminal.close()
     except OSError as error:

@@ -78,6 +78,10 @@ class Terminal:
         for path in paths:
             self.say(f"Wrote {path}")
 
+    def has_written(self, path: Path) -> bool:
+        """Whether `wrote` has named this file."""
+        return str(path) in self.result["written"]
+
     def changed(self, cells: Mapping[Label, int]) -> None:
         """Say how many cells a plan changed, and in which columns most."""
         total = self.result["changed_cells"] = sum(cells.values())
@@ -85,10 +89,10 @@ class Terminal:
         where = show_some([f"{cells[label]:,} in {show(label)}" for label in most])
         self.say(f"Changed {counted(total, 'cell')}{f': {where}' if cells else ''}")
 
-    def report(self, report: Report) -> None:
-        """Print the findings."""
+    def report(self, report: Report, *, passed: bool) -> None:
+        """Print the findings, and in JSON also the command's verdict on them."""
         if self.as_json:
-            self.result = {**_document(report), **self.result}
+            self.result = {"passed": passed, **_document(report), **self.result}
             return
         for line, heading in text_lines(report):
             text = harmless(line)
@@ -131,7 +135,6 @@ def _document(report: Report) -> dict[str, Any]:
         for finding in report.findings
     ]
     document = {
-        "passed": report.passed,
         "unchecked": list(report.unchecked),
         "rows": report.shape[0],
         "columns": report.shape[1],

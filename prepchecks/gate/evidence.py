@@ -31,3 +31,12 @@ class BatchEvidence(Evidence):
 
     def explain(self, finding: Finding) -> Explanation:
         return Explanation(as_sentence(self.words), self.picture)
+
+
+@dataclass(frozen=True)
+class GapsOnly(Evidence):
+    """The evidence of a column whose values were not compared, but whose gaps were."""
+
+    @property
+    def checked_in_part(self) -> bool:
+        return True

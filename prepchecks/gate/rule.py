@@ -8,7 +8,7 @@ from typing import Any
 from prepchecks.bridge.registration import register
 from prepchecks.gate import version_1
 from prepchecks.gate.cells import family, same_family
-from prepchecks.gate.evidence import BatchEvidence
+from prepchecks.gate.evidence import BatchEvidence, GapsOnly
 from prepchecks.gate.learning import observe
 from prepchecks.gate.options import TESTS
 from prepchecks.gate.reference import EXCLUDED, Reference
@@ -176,7 +176,7 @@ class BatchGate(Rule):
                 Difference("column", label, "passed", "Like the history", "like its history")
             )
         reason = f"{past.role.value}; it is still checked for missing values"
-        return self._skip("distribution", label, reason)
+        return replace(self._skip("distribution", label, reason), evidence=GapsOnly())
 
     def _unwatched(self, profile: Profile, reported: set[Label]) -> Iterator[Finding]:
         for label in profile.table.columns:

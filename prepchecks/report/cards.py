@@ -5,13 +5,10 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from prepchecks.labels import Label, counted, show
-from prepchecks.report.overruling import Overrule, Overruler, table_wide
+from prepchecks.report.overruling import InPython, InShell, Overrule, Overruler, table_wide
 from prepchecks.report.privacy import is_withheld
-from prepchecks.report.results import (
-    Results,
-    dropped_columns,
-    topic,
-)
+from prepchecks.report.results import Results, dropped_columns, topic
+from prepchecks.report.runs import Run
 from prepchecks.rules.base import Rule, Stage
 from prepchecks.rules.findings import Explanation, Finding, rules_of
 from prepchecks.rules.pictures import ShareOfRows
@@ -67,11 +64,16 @@ class Card(NamedTuple):
 class Cards:
     """Makes the cards of one report. The values of `private` columns stay off them."""
 
-    def __init__(self, results: Results, private: set[Label]) -> None:
+    def __init__(self, results: Results, private: set[Label], run: Run | None) -> None:
         self._fixed, self._private = results.losses is not None, private
         self._n_rows = results.shape[0]
         rules = rules_of(results.findings)
-        self._overrulers = {id(rule): Overruler(rule) for rule in rules if rule.can_be_overruled}
+        self._overrulers: dict[int, Overruler] = {
+            id(rule): InPython(rule) if run is None else InShell(rule, run.schema)
+            for rule in rules
+            if rule.can_be_overruled and not (run and run.plan)  # a plan's rules are settled
+        }
+        self._by_command = run is not None
         # A schema refuses to exclude a column that a rule names, and protects the target anyway.
         self._unexcludable = {None, *(c for r in rules for c in (*(r.named or ()), *r.protected))}
         self._table_wide = table_wide(results)
@@ -85,10 +87,6 @@ class Cards:
             self._reason(finding, any(_same_objection(finding, f) for f in findings[:at]))
             for at, finding in enumerate(findings)
         ]
-        overrule = None
-        excludable = id(first.source) in self._table_wide and column not in self._unexcludable
-        if reasons[0].overrule and excludable:
-            overrule = self._overrulers[id(first.source)].by_schema(column)
         if effect is Effect.WARNED:
             tone, badge = "warn", "Warning"
         elif self._fixed and first.repair is not None:
@@ -99,7 +97,18 @@ class Cards:
         if column is None and all(type(f.evidence.get("n_rows")) is int for f in findings):
             name = counted(sum(finding.evidence["n_rows"] for finding in findings), "row")
             badge = "Dropped" if self._fixed and effect is Effect.LOSES_ROWS else badge
-        return Card(name, tone, badge, reasons, overrule)
+        return Card(name, tone, badge, reasons, self._for_every_rule(first))
+
+    def _for_every_rule(self, first: Finding) -> Overrule | None:
+        """The line that keeps a dropped column, or else leaves a failed one alone."""
+        column, overruler = first.column, self._overrulers.get(id(first.source))
+        if overruler is None or first.status != "failed" or is_withheld(first, self._private):
+            return None
+        wide = id(first.source) in self._table_wide
+        # A forbidden column cannot be kept as a feature.
+        if Effect.of(first) is Effect.DROPPED and column not in self._private:
+            return overruler.keep(column) if wide or self._by_command else None
+        return overruler.exclude(column) if wide and column not in self._unexcludable else None
 
     def _reason(self, finding: Finding, again: bool) -> Reason:
         """One finding's part of a card. `again` says that its objection is on the card already."""

@@ -1,13 +1,12 @@
-"""The lines of code that overrule a finding."""
+"""The lines that overrule a finding: in Python, or on a page of the command, for a shell."""
 
-from typing import Any, NamedTuple
+import json
+import shlex
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
 
-from prepchecks.labels import Label
-from prepchecks.report.results import (
-    Results,
-    dropped_columns,
-    is_undeclared,
-)
+from prepchecks.labels import Label, show
+from prepchecks.report.results import Results, dropped_columns, is_undeclared
 from prepchecks.rules.base import Rule, as_labels
 from prepchecks.rules.calls import arguments, as_call, as_code
 
@@ -23,13 +22,65 @@ class Overrule(NamedTuple):
     code: str
 
 
-class Overruler:
+class Overruler(Protocol):
     """Writes the lines for one rule's findings."""
+
+    def keep(self, column: Label) -> Overrule:
+        """What stops all rules from dropping the column."""
+
+    def exclude(self, column: Label) -> Overrule:
+        """What makes all rules leave the column alone."""
+
+    def by_rule(self, column: Label) -> Overrule | None:
+        """What stops only this rule from failing the column, or with `None`, the table."""
+
+
+class InShell:
+    """Options to add to the command, and settings for its schema file if it was given one."""
+
+    def __init__(self, rule: Rule, schema_file: Path | None) -> None:
+        self._rule, self._schema_file = rule, schema_file
+
+    def keep(self, column: Label) -> Overrule:
+        return Overrule("To keep it, add to the command", f"--keep {_quoted(column)}")
+
+    def exclude(self, column: Label) -> Overrule:
+        return Overrule("To leave it alone, add to the command", f"--exclude {_quoted(column)}")
+
+    def by_rule(self, column: Label) -> Overrule | None:
+        if self._schema_file is None:
+            return None
+        where = f"{self._rule.name} in {show(self._schema_file)}"
+        if column is None or self._rule.named:
+            return Overrule(f"To make this only a warning, give {where}", "raise_warning: true")
+        advice = f"To overrule only this rule, give {where}"
+        names = json.dumps([*self._rule.excluded, column], ensure_ascii=False, default=str)
+        if len(names) > _LONGEST or not names.isprintable():
+            advice = f"To overrule only this rule, add to the exclude of {where}"
+            return Overrule(advice, json.dumps(column, default=str))
+        return Overrule(advice, f"exclude: {names}")
+
+
+def _quoted(column: Label) -> str:
+    """A name as one word for a POSIX shell. Control characters are spelt as escapes."""
+    name = str(column)
+    if name.isprintable():
+        return shlex.quote(name)
+    plain = (c if c.isprintable() and c not in "'\\!" else _octal(c) for c in name)
+    return f"$'{''.join(plain)}'"
+
+
+def _octal(character: str) -> str:
+    return "".join(f"\\{byte:03o}" for byte in character.encode(errors="backslashreplace"))
+
+
+class InPython:
+    """Arguments for a schema's builder, and calls of the rule."""
 
     def __init__(self, rule: Rule) -> None:
         self._rule, self._named = rule, set(rule.named or ())
-        self._protect = list(as_labels(rule.protect))
-        self._short_protect = len(as_code(self._protect)) <= _LONGEST
+        self._lists = {"exclude": list(as_labels(rule.protect)), "keep": list(rule.kept)}
+        self._long = {key for key, held in self._lists.items() if len(as_code(held)) > _LONGEST}
         self._given = arguments(rule)
         # Bounds by column are statistics of other columns, and those may be private.
         self._spelt_out = (
@@ -38,15 +89,19 @@ class Overruler:
             and len(self._call({})) <= _LONGEST
         )
 
-    def by_schema(self, column: Label) -> Overrule:
-        """The argument that makes all of a schema's rules leave the column alone."""
-        if not self._short_protect:
-            return Overrule("To leave it alone, add this to the schema's exclude", as_code(column))
-        code = f"exclude={as_code([*self._protect, column])}"
-        return Overrule("To leave it alone, build the schema with", code)
+    def keep(self, column: Label) -> Overrule:
+        return self._argument("To keep it", "keep", column)
+
+    def exclude(self, column: Label) -> Overrule:
+        return self._argument("To leave it alone", "exclude", column)
+
+    def _argument(self, purpose: str, key: str, column: Label) -> Overrule:
+        if key in self._long:
+            return Overrule(f"{purpose}, add this to the schema's {key}", as_code(column))
+        code = f"{key}={as_code([*self._lists[key], column])}"
+        return Overrule(f"{purpose}, build the schema with", code)
 
     def by_rule(self, column: Label) -> Overrule:
-        """The call of the rule that no longer fails this column, or with `None`, the table."""
         rule = self._rule
         if column is None or self._named == {column}:
             if not self._spelt_out:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from prepchecks.labels import Label, counted, show
+from prepchecks.labels import Label, show
 from prepchecks.report.cards import Cards, Effect
 from prepchecks.report.privacy import is_withheld, private_columns
 from prepchecks.report.results import (
@@ -13,17 +13,11 @@ from prepchecks.report.results import (
     shape_after,
     topic,
 )
+from prepchecks.report.runs import Run
+from prepchecks.report.verdict import verdict
 from prepchecks.rules.findings import Finding, rules_of
 from prepchecks.rules.pictures import is_number
-from prepchecks.wording import as_sentence, as_title
-
-
-class Verdict(NamedTuple):
-    """The page's first words."""
-
-    tone: str
-    word: str
-    summary: str
+from prepchecks.wording import as_title
 
 
 class Step(NamedTuple):
@@ -57,8 +51,11 @@ class Skipped(NamedTuple):
 class Page:
     """A report, arranged for the template."""
 
-    def __init__(self, results: Results, most_cards: int | None = None) -> None:
+    def __init__(self, results: Results, run: Run | None, most_cards: int | None = None) -> None:
         self._results = results
+        self.verdict = verdict(results, run or Run())
+        self.by_command = run is not None
+        self.applied = run and run.applied
         self.fixed = results.losses is not None
         self.rows, self.columns = results.shape
         self.rows_out, self.columns_out = shape_after(results)
@@ -66,12 +63,10 @@ class Page:
         self._rules = rules_of(self._findings)
         self._private = private_columns(results)
         self._affected = self._group()
-        self._effects = Counter(Effect.of(g[0]) for g in self._affected if g[0].column is not None)
         self.n_cards = len(self._affected)
-        cards = Cards(results, self._private)
+        cards = Cards(results, self._private, run)
         self.cards = [cards.card(group) for group in self._affected[:most_cards]]
         self.unchecked = [show(rule) for rule in results.unchecked]
-        self.n_to_drop = self._effects[Effect.DROPPED]
 
     def _group(self) -> list[list[Finding]]:
         """The findings for each card: the gravest cards first, then by rule, then the worst."""
@@ -92,42 +87,6 @@ class Page:
             return Effect.of(first), concern, *rank
 
         return sorted((sorted(group, key=Effect.of) for group in groups.values()), key=place)
-
-    @property
-    def verdict(self) -> Verdict:
-        """Whether the table passed or was fixed, and the totals."""
-        effects = self._effects
-        whole = Counter(g[0].status for g in self._affected if g[0].column is None)
-        parts = []
-        if self.fixed:
-            repairs = [finding.repair for finding in self._findings if finding.repair]
-            added = len({label for repair in repairs for label in repair.adds})
-            if lost := self.columns + added - self.columns_out:
-                parts.append(f"{lost:,} of {counted(self.columns, 'column')} dropped")
-            if added:
-                parts.append(f"{counted(added, 'column')} added")
-            changed = (g for g in self._affected if Effect.of(g[0]) is Effect.CHANGED)
-            if edited := sum(any(f.repair and f.repair.writes for f in g) for g in changed):
-                parts.append(f"values changed in {counted(edited, 'kept column')}")
-            if lost := self.rows - self.rows_out:
-                parts.append(f"{lost:,} of {counted(self.rows, 'row')} dropped")
-        else:
-            if failed := effects.total() - effects[Effect.WARNED]:
-                parts.append(f"{counted(failed, 'column')} failed a check")
-            if whole["failed"]:
-                parts.append(f"{counted(whole['failed'], 'check')} of the whole table failed")
-        if parts:
-            tone, word = ("edit", "Fixed") if self.fixed else ("fail", "Failed")
-        elif self._findings and all(f.status == "skipped" for f in self._findings):
-            return Verdict("warn", "Not checked", "Every check was skipped.")
-        else:
-            tone, word = "pass", "Passed"
-            parts.append("nothing needed repair" if self.fixed else "no check failed")
-        if warned := sum(f.status == "warned" for f in self._findings):
-            parts.append(counted(warned, "warning"))
-        if self.unchecked:
-            parts.append(f"{counted(len(self.unchecked), 'rule')} could judge no column")
-        return Verdict(tone, word, as_sentence("; ".join(parts)))
 
     @property
     def steps(self) -> Iterator[Step]:

@@ -11,9 +11,8 @@ from prepchecks.errors import require
 from prepchecks.labels import counted, show
 from prepchecks.report.impact_section import HasSection
 from prepchecks.report.page import Page
-from prepchecks.report.results import (
-    Results,
-)
+from prepchecks.report.results import Results
+from prepchecks.report.runs import Run, page_time
 from prepchecks.safe_files import PathLike, replacing
 
 NOTEBOOK_CARDS = 200
@@ -30,7 +29,7 @@ def _template() -> Any:
     environment = jinja2.Environment(
         autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )
-    environment.filters |= {"counted": counted, "grouped": "{:,}".format}
+    environment.filters |= {"counted": counted, "grouped": "{:,}".format, "show": show}
     script = _asset("page.js")
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     assets = {"style": _asset("page.css"), "script": script, "digest": digest}
@@ -42,11 +41,13 @@ def render(
     *,
     title: str | None = None,
     impact: HasSection | None = None,
+    run: Run | None = None,
     most_cards: int | None = None,
 ) -> str:
-    """The page, with at most `most_cards` cards."""
+    """The page, with at most `most_cards` cards. With a `run`, it is a page of the command."""
     page = _template().render(
-        page=Page(results, most_cards),
+        page=Page(results, run, most_cards),
+        time=page_time(),
         title=title and show(title),
         impact=impact and impact.section,
     )
@@ -54,10 +55,15 @@ def render(
 
 
 def write(
-    results: Results, path: PathLike, *, title: str | None = None, impact: HasSection | None = None
+    results: Results,
+    path: PathLike,
+    *,
+    title: str | None = None,
+    impact: HasSection | None = None,
+    run: Run | None = None,
 ) -> None:
     """Write the page atomically."""
-    page = render(results, title=title, impact=impact)
+    page = render(results, title=title, impact=impact, run=run)
     with replacing(path) as draft:
         draft.write_text(page, "utf-8", errors="backslashreplace")
 

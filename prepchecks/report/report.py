@@ -27,6 +27,7 @@ class Report(Results):
         shape: The rows and columns of the table that was judged.
         losses: For a fix, what each rule removed, in order; `None` for an audit.
         excluded: The columns that the schema protects, other than the target.
+        passed_over: For an audit, the columns that no check looked at one by one.
 
     >>> import pandas as pd, prepchecks as prep
     >>> table = pd.DataFrame({"a": [1, None, None, None], "b": [1, 2, 3, 4]})

@@ -1,5 +1,6 @@
 """The data of a report, which its text and its page are both made from."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ class Results:
     shape: tuple[int, int]
     losses: tuple[Loss, ...] | None = None
     excluded: tuple[Label, ...] = ()
+    passed_over: tuple[Label, ...] = ()
 
     @property
     def passed(self) -> bool:
@@ -44,6 +46,16 @@ def shape_after(results: Results) -> tuple[int, int]:
 def dropped_columns(results: Results) -> set[Label]:
     """The columns that a fix dropped, or that an audit proposes to drop."""
     return {label for f in results.findings if f.repair for label in f.repair.drops}
+
+
+def added_columns(results: Results) -> set[Label]:
+    """The columns that a fix added."""
+    return {label for f in results.findings if f.repair for label in f.repair.adds}
+
+
+def changed_columns(findings: Iterable[Finding]) -> set[Label]:
+    """The columns whose values are changed by the repairs of these findings' failures."""
+    return {c for f in findings if f.status == "failed" and f.repair for c in f.repair.writes}
 
 
 def is_undeclared(finding: Finding) -> bool:

@@ -61,6 +61,11 @@ class Evidence(Mapping[str, Any]):
         """The heading on the page, if it is not the rule's own `topic`."""
         return None
 
+    @property
+    def checked_in_part(self) -> bool:
+        """For a skip, whether the rule did run some of its tests on the column."""
+        return False
+
     def statement(self, finding: Finding) -> str:
         """The measured value and the limit in words, without the column's name or the remedy."""
         raise NotImplementedError(f"{type(self).__name__} needs a statement method")

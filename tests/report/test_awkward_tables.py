@@ -28,4 +28,5 @@ def test_every_objection_is_on_a_card_whose_lines_run(table, schema):
         for line in lines(page, "rule"):
             prep.build_schema(eval(line, {"prep": prep}))
         for line in lines(page, "schema"):
-            assert set(eval(f"dict({line})")["exclude"]) <= set(table.columns)
+            (labels,) = eval(f"dict({line})").values()
+            assert set(labels) <= set(table.columns)

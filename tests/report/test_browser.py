@@ -102,7 +102,7 @@ def test_copying_a_line(visit, lab):
     page.locator(".paste button").first.click()
     page.focus("#search")
     page.keyboard.press("ControlOrMeta+V")
-    assert page.input_value("#search") == "exclude=['patient_id', 'site']"
+    assert page.input_value("#search") == "keep=['site']"
 
 
 def test_many_cards_come_in_two_steps_and_are_all_searched(visit):

@@ -23,9 +23,12 @@ def failures(table, schema):
 @pytest.mark.parametrize("column", ["site", "ferritin", "lactate", "glucose_mg", "weight_kg"])
 def test_the_line_for_a_schema_of_frame_rules(lab, column):
     (line,) = lines(cards(lab)[column], "schema")
-    table = lab_table()
-    result = prep.fix(table, capping_schema(target="outcome", **pasted(f"dict({line})")))
-    pd.testing.assert_series_equal(result.data[column], table[column])
+    table, given = lab_table(), {"exclude": ["patient_id"]} | pasted(f"dict({line})")
+    result = prep.fix(table, capping_schema(target="outcome", **given))
+    if column == "weight_kg":  # the one that is capped, and not dropped
+        pd.testing.assert_series_equal(result.data[column], table[column])
+    else:
+        assert column in result.plan.kept
     assert "patient_id" in result.plan.protected
 
 
@@ -43,7 +46,8 @@ def test_the_lines_for_each_rule(name):
     assert pasted(line).rule == meant.rule
     if column:
         (line,) = lines(card, "schema")
-        schemas.append(prep.build_schema(check, target="y", **pasted(f"dict({line})")))
+        given = {"exclude": ["id"]} | pasted(f"dict({line})")
+        schemas.append(prep.build_schema(check, target="y", **given))
     for overruled in schemas:
         assert column not in failures(table, overruled)
         kept = prep.fix(table, overruled).data
@@ -62,7 +66,6 @@ GAPPY = pd.DataFrame({"a": [1, None, None], "b": [1, None, None], "c": [1, 2, 3]
 def test_a_rule_that_names_columns(options, left):
     card = cards(prep.audit(GAPPY, prep.build_schema(prep.max_nan_share(**options))))["a"]
     assert failures(GAPPY, prep.build_schema(pasted(*lines(card, "rule")))) == left
-    # A schema would refuse to exclude a column that its rule names.
     assert bool(lines(card, "schema")) == ("exclude" in options)
 
 
@@ -98,5 +101,5 @@ def test_any_label(label):
 def test_long_lists_are_not_repeated():
     ids = [f"identifier_{at}" for at in range(40)]
     table = GAPPY.assign(**dict.fromkeys(ids, 0))
-    card = cards(prep.audit(table, prep.build_schema(prep.max_nan_share(), exclude=ids)))["a"]
+    card = cards(prep.audit(table, prep.build_schema(prep.max_nan_share(), keep=ids)))["a"]
     assert lines(card, "schema") == lines(card, "rule") == ["'a'"]

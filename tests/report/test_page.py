@@ -72,7 +72,7 @@ def test_the_funnel_counts_what_a_strict_schema_filters():
         ([1, 2], prep.not_constant(), prep.audit, "Passed No check failed."),
         ([1, 2], prep.not_constant(), prep.fix, "Passed Nothing needed repair."),
         ([1, 1], prep.not_constant(), prep.audit, "Failed 1 column failed a check."),
-        ([1, 1], prep.not_constant(raise_warning=True), prep.audit, "Passed No check failed; 1 w"),
+        ([1, 1], prep.not_constant(raise_warning=True), prep.audit, "Warned No check failed; 1 w"),
         (["x", "y"], prep.iqr_bounds(), prep.audit, "Not checked Every check was skipped."),
         ([1, 2], pa.Check(lambda table: False), prep.audit, "Failed 1 check of the whole table"),
         ([1, 2], pa.Check(lambda table: True), prep.audit, "Passed No check failed."),
