@@ -39,16 +39,18 @@ class HoldsErrors(Evidence):
     """The values whose size is above the finding's limit, which is infinite if only they are.
 
     Attributes:
+        fence: The size above which a value counts as an error.
         factor: About how many times the column's typical size they are, to one digit.
     """
 
     certain: Unlisted[bool]
     examples: Any
+    fence: float
     factor: float | None = None
 
     def _what(self, finding: Finding) -> str:
         values = f"{counted(finding.observed, 'value')} {'is' if finding.observed == 1 else 'are'}"
-        if self.factor is None or math.isinf(finding.limit):
+        if self.factor is None or math.isinf(self.fence):
             return f"{values} infinite"
         return f"{values} about {rounded(self.factor)} times the usual size"
 

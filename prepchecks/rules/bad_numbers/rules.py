@@ -165,8 +165,8 @@ class NoGrossErrors(Rule):
                 factor = None if found is None else float(f"{found.factor:.1g}")
                 # Many infinities mean something, such as an event that never came.
                 certain = found.certain if found else outside[label].n <= _FEW * profile.n_rows
-                evidence = HoldsErrors(certain, outside[label].examples, factor)
-                numbers: Any = {"observed": outside[label].n, "limit": fence}
+                evidence = HoldsErrors(certain, outside[label].examples, fence, factor)
+                numbers: Any = {"observed": outside[label].n, "limit": 0}
                 repair = Blank(label, -fence, fence)
                 finding = self.verdict(label, True, evidence, repair=repair, **numbers)
                 yield finding if evidence.certain else finding.as_warning()
