@@ -1,25 +1,37 @@
 """Known exceptions to a schema: what they cover, and which are no longer needed."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from numbers import Real
+from typing import Any
 
 from prepchecks.errors import ParameterError
-from prepchecks.labels import Label, show, suggest
+from prepchecks.labels import Label, as_label, show, suggest
 from prepchecks.rules.base import Labels, as_labels
 from prepchecks.rules.findings import Finding
 
 __tracebackhide__ = True
 
-Allow = Mapping[str, Labels] | Labels
+Allow = Mapping[str, Labels | Mapping[Label, float | None]] | Labels
 
-_FORMS = "allow takes {rule: columns}, or a list of columns that may fail any rule"
+_FORMS = (
+    "allow takes {rule: columns}, {rule: {column: ceiling}}, or a list of columns that may fail "
+    "any rule"
+)
 
 
-class Allowance(NamedTuple):
-    """One known exception. A `rule` of `None` is any rule; a `column` of `None` is the table."""
+@dataclass(frozen=True)
+class Allowance:
+    """One known exception. A `rule` of `None` is any rule; a `column` of `None` is the table.
+
+    Attributes:
+        ceiling: The worst measured value that it accepts; `None` for any.
+    """
 
     rule: str | None
     column: Label
+    ceiling: float | None = field(default=None, compare=False)
 
     def __str__(self) -> str:
         column = "the whole table" if self.column is None else show(self.column)
@@ -32,14 +44,24 @@ def read_allow(allow: Allow) -> list[Allowance]:
         if not isinstance(allow, Mapping):
             return [Allowance(None, column) for column in as_labels(allow)]
         if all(isinstance(rule, str) for rule in allow):
-            return [
-                Allowance(rule, column)
-                for rule, columns in allow.items()
-                for column in ([None] if columns is None else as_labels(columns))
-            ]
+            return [each for rule, columns in allow.items() for each in _under(rule, columns)]
     except TypeError:
         pass
     raise ParameterError(f"{_FORMS}; give rules by name and columns by label")
+
+
+def _under(rule: str, columns: Any) -> list[Allowance]:
+    if not isinstance(columns, Mapping):
+        return [Allowance(rule, c) for c in ([None] if columns is None else as_labels(columns))]
+    found = [Allowance(rule, as_label(column), ceiling) for column, ceiling in columns.items()]
+    for each in found:
+        if each.ceiling is not None and not _is_number(each.ceiling):
+            raise ParameterError(f"the ceiling of {each} must be a number, got {each.ceiling!r}")
+    return found
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool) and not math.isnan(value)
 
 
 def _covering(finding: Finding) -> tuple[Allowance, Allowance]:
@@ -47,9 +69,31 @@ def _covering(finding: Finding) -> tuple[Allowance, Allowance]:
 
 
 def not_allowed(findings: Iterable[Finding], allowances: Iterable[Allowance]) -> list[Finding]:
-    """The findings that no exception covers."""
-    allowed = set(allowances)
-    return [finding for finding in findings if allowed.isdisjoint(_covering(finding))]
+    """The findings that no exception covers. One that is past its ceiling is a failure."""
+    ceilings = {allowance: allowance.ceiling for allowance in allowances}
+    left = []
+    for finding in findings:
+        allowance = next((each for each in _covering(finding) if each in ceilings), None)
+        if allowance is None:
+            left.append(finding)
+        elif (ceiling := ceilings[allowance]) is not None and (why := _past(finding, ceiling)):
+            left.append(replace(finding, status="failed", limit=ceiling, remedy=why))
+    return left
+
+
+def _past(finding: Finding, ceiling: float) -> str | None:
+    """The remedy for a failure or a warning that the ceiling does not accept."""
+    observed, limit = finding.observed, finding.limit
+    if finding.status not in ("failed", "warned"):
+        return None
+    if not _is_number(observed):
+        return "nothing was measured to hold against the ceiling in allow"
+    # Where a rule fails values under its limit, as with too few rows, lower is worse.
+    if _is_number(limit) and observed < limit:
+        accepted = ceiling <= observed
+    else:
+        accepted = observed <= ceiling
+    return None if accepted else "worse than allow accepts"
 
 
 def needless(findings: Sequence[Finding], allowances: Iterable[Allowance]) -> list[str]:

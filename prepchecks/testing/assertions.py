@@ -27,7 +27,8 @@ def assert_valid(frame: Any, schema: Any, *, allow: Allow = None) -> None:
         frame: Anything that `audit` takes.
         schema: Any Pandera schema or model.
         allow: Known exceptions: `{rule: columns}`, or a list of columns that may fail any rule.
-            One that is no longer needed fails the assertion too.
+            `{rule: {column: ceiling}}` accepts a measured value only up to the ceiling. An
+            exception that is no longer needed fails the assertion too.
 
     >>> import pandas as pd, prepchecks as prep
     >>> table = pd.DataFrame({"a": [1, None, None, None], "b": [1, 2, 3, 4]})
