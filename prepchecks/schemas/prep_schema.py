@@ -6,6 +6,7 @@ from pandera.pandas import DataFrameSchema
 
 from prepchecks.bridge.layout import for_polars
 from prepchecks.bridge.whole_table_rules import WholeTableRules
+from prepchecks.rules.base import Labels
 lazy from prepchecks import strategies
 lazy from prepchecks.bridge.polars_schema import PolarsPrepSchema
 
@@ -17,16 +18,25 @@ class PrepSchema(WholeTableRules, DataFrameSchema):
     """
 
     def strategy(  # type: ignore[override]
-        self, *, size: int | None = None, n_regex_columns: int = 1
+        self, *, size: int | None = None, n_regex_columns: int = 1, regex_names: Labels = None
     ) -> Any:
         """A Hypothesis strategy for frames that pass; see `prepchecks.strategies.valid_frames`."""
-        return strategies.valid_frames(self, size=size, n_regex_columns=n_regex_columns)
+        return strategies.valid_frames(
+            self, size=size, n_regex_columns=n_regex_columns, regex_names=regex_names
+        )
 
     def example(  # type: ignore[override]
-        self, size: int | None = None, n_regex_columns: int = 1, *, seed: int | None = None
+        self,
+        size: int | None = None,
+        n_regex_columns: int = 1,
+        *,
+        regex_names: Labels = None,
+        seed: int | None = None,
     ) -> Any:
         """One frame that passes. The same `seed` gives the same frame."""
-        return strategies.example(self, size=size, n_regex_columns=n_regex_columns, seed=seed)
+        return strategies.example(
+            self, size=size, n_regex_columns=n_regex_columns, regex_names=regex_names, seed=seed
+        )
 
 
 def adopted(schema: Any) -> PrepSchema:

@@ -55,7 +55,7 @@ class Blueprint:
         self,
         layout: Layout,
         n_made_up: int,
-        n_regex_columns: int,
+        regex: column_names.RegexColumns,
         size: int | None,
         broken: Rule | None,
         breaker: Breaker | None,
@@ -75,7 +75,7 @@ class Blueprint:
         on_frame = [] if layout.series else pandera_checks(schema)
         self._on_every_column = [check for check in on_frame if built_in_name(check)]
         self.frame_checks = [c for c in on_frame if not built_in_name(c) and not c.raise_warning]
-        labels = self._settle_labels(n_made_up, n_regex_columns, breaker)
+        labels = self._settle_labels(n_made_up, regex, breaker)
         self.placed = [placed for placed, _ in layout.place(labels)]
         self.recipes = [recipe_of(placed.rule, placed.scope(labels)) for placed in self.placed]
         self.columns = {label: self._column(label) for label in labels}
@@ -91,7 +91,7 @@ class Blueprint:
         return [c for c, column in self.columns.items() if set(recipes) & set(column.constraints)]
 
     def _settle_labels(
-        self, n_made_up: int, n_regex_columns: int, breaker: Breaker | None
+        self, n_made_up: int, regex: column_names.RegexColumns, breaker: Breaker | None
     ) -> list[Label]:
         """The labels of all columns: the named ones, the made-up ones and undeclared targets."""
         layout, rules = self.layout, self.layout.rules
@@ -99,7 +99,7 @@ class Blueprint:
         self._mentioned = [label for rule in rules for label in rule.mentioned()]
         self._mentioned += [label for key in self.keys for label in key]
         self._mentioned += [c for recipe in recipes for c in recipe.needs_columns(layout.columns)]
-        known = column_names.named_labels(layout, self._mentioned, n_regex_columns)
+        known = column_names.named_labels(layout, self._mentioned, regex)
         named = [
             label
             for label in known
@@ -131,11 +131,16 @@ class Blueprint:
         column = None if label in self._patterns else self.layout.columns.get(label)
         return found if column is None else [column, *found]
 
-    def _column(self, label: Label) -> ColumnBlueprint:
+    def declaration(self, label: Label) -> Declaration:
+        """What Pandera's part of the schema says of this column."""
         declared = declaration_of(self._components(label))
         declared = declared._replace(checks=[*declared.checks, *self._on_every_column])
         if self.layout.schema.dtype is not None:
             declared = declared._replace(dtype=self.layout.schema.dtype)
+        return declared
+
+    def _column(self, label: Label) -> ColumnBlueprint:
+        declared = self.declaration(label)
         recipes = [recipe for recipe in self.recipes if recipe.looks_at(label)]
         target = label in self.targets
         try:

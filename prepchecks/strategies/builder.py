@@ -17,6 +17,7 @@ from prepchecks.labels import Label
 from prepchecks.strategies import verdicts
 from prepchecks.strategies.assembly import assemble, draw_index
 from prepchecks.strategies.blueprint import Blueprint
+from prepchecks.strategies.breaking_checks import BrokenCheck
 from prepchecks.strategies.redrawing_rows import redraw_failing_rows
 
 _ROUNDS = 6
@@ -55,12 +56,15 @@ class Builder:
 
     Attributes:
         candidates: The columns that can take part in breaking it, with the dtypes that let them.
+        check: What is to fail, if it is one of Pandera's own checks and no rule.
     """
 
-    def __init__(self, blueprint: Blueprint, breaker: Breaker | None) -> None:
-        self.blueprint, self.breaker = blueprint, breaker
+    def __init__(
+        self, blueprint: Blueprint, breaker: Breaker | None, check: BrokenCheck | None = None
+    ) -> None:
+        self.blueprint, self.breaker, self.check = blueprint, breaker, check
         self._judged = blueprint.judged_by(blueprint.broken) if blueprint.broken else []
-        self.candidates: dict[Label, list[Spec]] = {}
+        self.candidates: dict[Label, list[Spec]] = dict(check.candidates) if check else {}
         for label in self._judged:
             if breaker and (specs := breaker.columns.specs(blueprint.columns[label])):
                 self.candidates[label] = specs
@@ -101,7 +105,13 @@ class Builder:
                 if not draft.edited:
                     redraw_failing_rows(blueprint, draft, index, to_break, rng)
             data = assemble(blueprint, draft, index)
-            verdict = verdicts.judge(blueprint, draft, data, confirm=confirm or bool(draft.edited))
+            verdict = verdicts.judge(
+                blueprint,
+                draft,
+                data,
+                self.check.name if self.check else None,
+                confirm=confirm or bool(draft.edited),
+            )
             pending = set(verdict.faults)
             if round_ < _ROUNDS_FOR_WARNINGS:
                 pending |= (verdict.warned & everything).difference(to_break)

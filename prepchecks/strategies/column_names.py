@@ -2,23 +2,48 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from prepchecks.bridge.check_demands import TextDemands
 from prepchecks.bridge.layout import Layout, matches
 from prepchecks.drafting.breaking import Breaker
 from prepchecks.drafting.errors import CannotGenerateError
-from prepchecks.labels import Label, as_label
+from prepchecks.errors import ParameterError
+from prepchecks.labels import Label, as_label, show_some
+from prepchecks.rules.base import Labels, as_labels
 from prepchecks.rules.recipes import Recipe
 from prepchecks.strategies import candidate_text
-from prepchecks.strategies.arguments import MAX_COLUMNS
+from prepchecks.strategies.arguments import MAX_COLUMNS, require_count
 
 _NAMES = 50
 _FORBIDDEN_NAMES = 20
 
 
-def named_labels(layout: Layout, mentioned: Sequence[Label], n_regex_columns: int) -> list[Label]:
+class RegexColumns(NamedTuple):
+    """The columns to make for each pattern: those of the `names` that it matches, or a `number`."""
+
+    number: int
+    names: tuple[Label, ...]
+
+    @classmethod
+    def read(cls, layout: Layout, count: Any, names: Labels) -> RegexColumns:
+        """From the arguments of a strategy."""
+        require_count("n_regex_columns", count, MAX_COLUMNS)
+        if isinstance(names, Mapping):
+            raise ParameterError("regex_names takes a list; each name finds its own pattern")
+        given = as_labels(names)
+        patterns = {key: column for key, column in layout.columns.items() if column.regex}
+        for label in given:
+            if not any(matches(key, column, [label]) for key, column in patterns.items()):
+                raise ParameterError(
+                    f"regex_names has {label!r}, which matches no column with regex=True "
+                    f"({show_some(list(patterns)) or 'the schema has none'})"
+                )
+        return cls(count or 1, given)
+
+
+def named_labels(layout: Layout, mentioned: Sequence[Label], regex: RegexColumns) -> list[Label]:
     """The columns that the schema declares, matches or mentions, in its order."""
     if layout.series:
         return ["series" if layout.schema.name is None else as_label(layout.schema.name)]
@@ -28,12 +53,13 @@ def named_labels(layout: Layout, mentioned: Sequence[Label], n_regex_columns: in
         if not column.regex:
             labels.append(as_label(key))
             continue
-        found = list(dict.fromkeys(matches(key, column, [*literal, *mentioned])))
-        names = matches(key, column, _names(key, _NAMES + n_regex_columns))
-        fresh = [label for label in names if label not in found + labels]
-        found += fresh[: max(n_regex_columns - len(found), 0)]
+        found = list(dict.fromkeys(matches(key, column, [*regex.names, *literal, *mentioned])))
+        if set(found).isdisjoint(regex.names):
+            names = matches(key, column, _names(key, _NAMES + regex.number))
+            fresh = [label for label in names if label not in found + labels]
+            found += fresh[: max(regex.number - len(found), 0)]
         if not found:
-            raise CannotGenerateError(f"found no name for the pattern {key!r}; name a column")
+            raise CannotGenerateError(f"found no name for the pattern {key!r}; pass regex_names=")
         labels += [label for label in found if label not in literal]
     return list(dict.fromkeys([*labels, *mentioned]))
 

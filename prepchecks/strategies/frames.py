@@ -8,6 +8,9 @@ from hypothesis import strategies as st
 from prepchecks.drafting.draft import Missing, Style
 from prepchecks.drafting.errors import CannotGenerateError
 from prepchecks.drafting.shapes import Shape
+from prepchecks.errors import ParameterError
+from prepchecks.labels import Label, as_label
+from prepchecks.rules.base import Labels
 from prepchecks.strategies.builder import Choices
 from prepchecks.strategies.printing import printed_in_full
 from prepchecks.strategies.sampling import examples
@@ -20,7 +23,12 @@ _STYLES = st.builds(
 
 
 def valid_frames(
-    schema: Any, *, size: int | None = None, n_columns: int | None = None, n_regex_columns: int = 1
+    schema: Any,
+    *,
+    size: int | None = None,
+    n_columns: int | None = None,
+    n_regex_columns: int = 1,
+    regex_names: Labels = None,
 ) -> st.SearchStrategy[Any]:
     """Frames that pass the schema, some of them exactly on its limits.
 
@@ -29,6 +37,7 @@ def valid_frames(
         size: The number of rows. By default, from the fewest that can pass to about 60.
         n_columns: How many columns to make up. By default 1 to 6 if the schema names no feature.
         n_regex_columns: How many columns to make for each one that is declared by a pattern.
+        regex_names: Labels for such columns. A pattern that matches some gets no made-up ones.
 
     Raises:
         PrepchecksError: No frame could be built; the message says why.
@@ -40,7 +49,7 @@ def valid_frames(
     ...     assert frame.isna().mean().max() <= 0.25
     >>> test_missing_share()
     """
-    search = Search(schema, size, n_columns, n_regex_columns)
+    search = Search(schema, size, n_columns, n_regex_columns, regex_names)
     try:
         return _frames(search.passing())
     except CannotGenerateError as error:
@@ -51,18 +60,23 @@ def invalid_frames(
     schema: Any,
     rule: str | None = None,
     *,
+    column: Label = None,
     size: int | None = None,
     n_columns: int | None = None,
     n_regex_columns: int = 1,
+    regex_names: Labels = None,
 ) -> st.SearchStrategy[Any]:
     """Frames that fail one rule of the schema and pass the rest, some by as little as possible.
 
     Args:
         schema: Any Pandera schema or model for pandas.
-        rule: The rule's name. By default each frame fails any one that can be broken alone.
+        rule: The name of a prepchecks rule, or that which reports give one of Pandera's own checks.
+            By default each frame fails any one prepchecks rule that can be broken alone.
+        column: The column in which to break one of Pandera's checks. By default, any that has it.
         size: As in `valid_frames`.
         n_columns: As in `valid_frames`.
         n_regex_columns: As in `valid_frames`.
+        regex_names: As in `valid_frames`.
 
     Raises:
         PrepchecksError: The rule could not be broken alone; the message says why.
@@ -75,9 +89,17 @@ def invalid_frames(
     ...     assert frame.isna().mean().max() > 0.25
     >>> test_missing_share()
     """
-    search = Search(schema, size, n_columns, n_regex_columns)
+    search = Search(schema, size, n_columns, n_regex_columns, regex_names)
+    try:
+        if not (rules := search.rules_named(rule)):
+            return _frames(search.failing_check(rule, as_label(column)))
+    except CannotGenerateError as error:
+        wanted = "one check" if rule is None else rule
+        raise CannotGenerateError(f"cannot build frames that fail only {wanted}: {error}") from None
+    if column is not None:
+        raise ParameterError("column is for one of Pandera's own checks; name that with rule=")
     found, reasons = [], []
-    for each in search.rules_named(rule):
+    for each in rules:
         try:
             found.append(st.one_of([_frames(source) for source in search.failing(each)]))
         except CannotGenerateError as error:
@@ -88,7 +110,12 @@ def invalid_frames(
 
 
 def example(
-    schema: Any, *, size: int | None = None, n_regex_columns: int = 1, seed: int | None = None
+    schema: Any,
+    *,
+    size: int | None = None,
+    n_regex_columns: int = 1,
+    regex_names: Labels = None,
+    seed: int | None = None,
 ) -> Any:
     """One frame from `valid_frames`, for looking at. The same `seed` gives the same frame.
 
@@ -96,7 +123,9 @@ def example(
     >>> len(example(prep.recommended_schema(), size=5))
     5
     """
-    frames = valid_frames(schema, size=size, n_regex_columns=n_regex_columns)
+    frames = valid_frames(
+        schema, size=size, n_regex_columns=n_regex_columns, regex_names=regex_names
+    )
     seed = random.SystemRandom().getrandbits(64) if seed is None else seed
     return max(examples(frames, _EXAMPLES_TO_PICK_FROM, seed), key=lambda frame: frame.size)
 

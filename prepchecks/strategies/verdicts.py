@@ -24,7 +24,7 @@ class Verdict:
     """What the checks say about a draft. In place of a column, `None` is the whole table.
 
     Attributes:
-        still_passes: Whether the rule that is to be broken has not failed.
+        still_passes: Whether the rule or check that is to be broken has not failed.
         faults: Why each column fails, apart from the failure that is wanted.
         to_vary: The faulty columns for which no recipe knows a remedy.
         warned: The columns that would give the user a warning.
@@ -42,8 +42,13 @@ class Verdict:
             self.to_vary.add(label)
 
 
-def judge(blueprint: Blueprint, draft: Draft, data: Any, *, confirm: bool) -> Verdict:
-    """The rules' verdict on the draft's frame. With `confirm`, Pandera's checks run too."""
+def judge(
+    blueprint: Blueprint, draft: Draft, data: Any, check: str | None, *, confirm: bool
+) -> Verdict:
+    """The rules' verdict on the draft's frame. With `confirm`, Pandera's checks run too.
+
+    `check` names the one of those that is to fail in the edited column, if any is.
+    """
     layout, broken = blueprint.layout, blueprint.broken
     verdict = Verdict(still_passes=broken is not None)
     table = open_table(data)
@@ -74,9 +79,17 @@ def judge(blueprint: Blueprint, draft: Draft, data: Any, *, confirm: bool) -> Ve
             for finding in placed.failures(index.profile):
                 verdict.blame(None, _reason(finding), vary=False)
     if confirm and not verdict.faults and not verdict.still_passes:
+        verdict.still_passes = check is not None
         for finding in native_findings(layout, table):
-            if finding.status == "failed":
+            if finding.status != "failed":
+                continue
+            edited = finding.column in draft.edited or finding.column not in draft.specs
+            if finding.rule == check and edited and finding.error is None:
+                verdict.still_passes = False
+            else:
                 verdict.blame(finding.column, _reason(finding), vary=blueprint.by_trying)
+    elif check is not None and not verdict.faults:  # no column was edited
+        verdict.still_passes = True
     return verdict
 
 
