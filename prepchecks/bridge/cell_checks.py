@@ -11,10 +11,12 @@ import pandas as pd
 from pandera.pandas import Check, Column, DataFrameSchema
 
 from prepchecks.bridge.attributes import index_levels
+from prepchecks.bridge.declarations import joint_keys
 from prepchecks.bridge.dtypes import describe, rebuild
 from prepchecks.bridge.frame_edits import has_default, plain_class
 from prepchecks.bridge.layout import Layout, clone, matches
 from prepchecks.bridge.native_checks import native_findings
+from prepchecks.bridge.unique_keys import JOINT_KEY, repeated_keys
 from prepchecks.engines import open_table
 from prepchecks.engines.base import Part, Table
 from prepchecks.errors import PrepchecksError
@@ -85,29 +87,36 @@ class CellChecks:
 
     def findings(self, table: Table, labels: Collection[Label]) -> list[Finding]:
         """What fails or warns among these columns of the table, and what could not be checked."""
-        skipped = [_skipped(c, name, f"it {_NEEDS_CODE}") for c, name in self.lost]
+        found = [_skipped(c, name, f"it {_NEEDS_CODE}") for c, name in self.lost]
         if self.schema is None:
-            return skipped
+            return found
         schema = self.schema
         columns = {
             k: c for k, c in schema.columns.items() if _checks_cells(c) and matches(k, c, labels)
         }
+        joint = [key for key in joint_keys(schema) if all(label in labels for label in key)]
+        if len(joint) < len(joint_keys(schema)):  # Pandera would demand that the rest be unique
+            found.append(_skipped(None, JOINT_KEY, "a column of the key is absent or left out"))
+            schema = clone(schema, unique=joint or None)
         if table.partitioned:
-            unique = [as_label(key) for key, column in columns.items() if column.unique]
-            unique += [None] * bool(schema.unique or any(i.unique for i in index_levels(schema)))
-            reason = "Pandera would judge one partition at a time"
-            skipped += [_skipped(label, "unique", reason) for label in unique]
+            unique = [
+                c for k, each in columns.items() if each.unique for c in matches(k, each, labels)
+            ]
+            found += repeated_keys(table, list(dict.fromkeys(unique)), joint)
             columns = {key: clone(column, unique=False) for key, column in columns.items()}
-            schema = clone(schema, unique=None, index=None) if None in unique else schema
+            schema = clone(schema, unique=None)
+            if any(part.unique for part in (*index_levels(schema), schema.index) if part):
+                found.append(_skipped(None, "index", "Pandera would judge one partition at a time"))
+                schema = clone(schema, index=None)
         schema = clone(schema, columns=columns)
         if not (schema.checks or schema.unique):
             labels = CellChecks(schema).declared(labels)
             if not labels and schema.index is None:
-                return skipped
+                return found
         frame = table.edit(partial(_only, labels), same_rows=True).export()
         if isinstance(frame, pd.Series):
             frame = frame.to_frame(next(iter(table.columns)))
-        return [*native_findings(Layout(schema), open_table(frame)), *skipped]
+        return [*native_findings(Layout(schema), open_table(frame)), *found]
 
     def to_plain(self) -> dict[str, Any]:
         """The checks as plain values. Of one that is code, only the name is kept."""

@@ -1,0 +1,42 @@
+"""Judging `unique=` on a partitioned table, of which Pandera sees one partition at a time."""
+
+import operator
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from prepchecks.engines.base import Array, Part, Table
+from prepchecks.labels import Label, counted, show_some
+from prepchecks.rules.findings import Finding
+from prepchecks.stats.hashes import hash_rows
+
+JOINT_KEY = "multiple_fields_uniqueness"
+
+
+def repeated_keys(
+    table: Table, columns: Sequence[Label], joint: Sequence[Sequence[Label]]
+) -> list[Finding]:
+    """A failure, under Pandera's name, for each column or joint key whose values repeat.
+
+    It takes one pass, and eight bytes of memory for each row of each key.
+    """
+    keys = [*([label] for label in columns), *joint]
+    pieces = table.reduce(partial(_hashes, keys), operator.add) if keys else []
+    found = []
+    for at, key in enumerate(keys):
+        counts = np.unique_counts(np.concatenate([piece[at] for piece in pieces])).counts
+        if not (n_rows := int(counts[counts > 1].sum())):
+            continue
+        if at < len(columns):
+            rule, label, text = "field_uniqueness", key[0], counted(n_rows, "value")
+        else:
+            rule, label = JOINT_KEY, None
+            text = f"{counted(n_rows, 'row')} of {show_some(key)}"
+        statement, remedy = f"{text} failed {rule}", "correct the data or the schema"
+        found.append(Finding(rule, label, "failed", n_rows, statement=statement, remedy=remedy))
+    return found
+
+
+def _hashes(keys: Sequence[Sequence[Label]], part: Part) -> list[list[Array]]:
+    return [[hash_rows(part, key) for key in keys]]
