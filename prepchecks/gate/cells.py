@@ -11,11 +11,12 @@ import pandas as pd
 
 from prepchecks.engines.base import Array, Column, Kind
 from prepchecks.engines.times import SECOND, Clock
+from prepchecks.stats.hashes import term
 
 HASH_BITS = 44
 _FIRST_VALUES = 50
 _ISO_DATE = re.compile(r"\d{4}([-/])\d\d\1\d\d(?:$|[T ]\d)")
-_MIX = np.uint64(0x9E3779B97F4A7C15)
+_EXACT_IN_SINGLE_PRECISION = 2**24
 
 
 class Form(StrEnum):
@@ -107,18 +108,20 @@ def checksum(text: str) -> int:
     return zlib.crc32(text.encode(errors="replace")) >> 8
 
 
-def hash_rows(columns: Iterable[Cells], n_rows: int) -> Array:
-    """A hash of each row, which depends on its values and not on their dtypes."""
+def row_hashes(columns: Iterable[Cells], n_rows: int) -> Array:
+    """A hash of each row, which is the same however its file was read."""
     hashes = np.zeros(n_rows, dtype=np.uint64)
-    for values, texts in columns:
-        if texts is None:
-            hashes ^= np.fmin(values + 0.0, np.inf).view(np.uint64)  # one zero, and one NaN
-        else:
-            sums = [zlib.crc32(text.encode(errors="replace")) for text in texts]
-            hashes ^= np.array([*sums, 1 << 32], dtype=np.uint64)[values]
-        hashes += _MIX
-        hashes ^= hashes >> np.uint64(32)
-        hashes *= _MIX
-    hashes ^= hashes >> np.uint64(29)
-    hashes *= _MIX
+    for place, cells in enumerate(columns):
+        hashes += term(_keys(cells), place)
     return (hashes >> np.uint64(64 - HASH_BITS)).astype(np.int64)
+
+
+def _keys(cells: Cells) -> Array:
+    values, texts = cells
+    if texts is not None:
+        sums = [zlib.crc32(text.encode(errors="replace")) for text in texts]
+        return np.asarray(np.array([*sums, 1 << 32], dtype=np.uint64)[values])
+    # Readers differ in a float's last digits. Times and long keys need all of theirs.
+    small = np.abs(values) < _EXACT_IN_SINGLE_PRECISION
+    values = np.where(small, np.where(small, values, 0).astype(np.float32), values)
+    return np.asarray(np.fmin(values + 0.0, np.inf).view(np.uint64))  # one zero, and one NaN

@@ -1,5 +1,6 @@
 """What a gate knows of past data: a sketch of each column in each of a few dozen batches."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -14,7 +15,14 @@ from prepchecks.gate.cells import Form
 from prepchecks.gate.sketches import Sketch
 from prepchecks.labels import Label, show
 
+FEWEST_ROWS = 5
+"""The figures of a batch with fewer rows would show those rows, so only its size is kept."""
+
 _MARKS = 32
+_LIKE_AN_ID = re.compile(
+    r"\w@[\w-]+\.\w|\d{7}|\d{3}[-. ]\d{2,3}[-. ]\d{4}|[0-9a-f]{16}|[0-9a-f]{8}-[0-9a-f]{4}", re.I
+)
+_ESTABLISHED = 4
 _COMMON_ROWS, _COMMON_SHARE = 10, 0.01
 
 
@@ -54,7 +62,8 @@ class ColumnHistory(NamedTuple):
 
     Attributes:
         identifies: Whether it names its rows, as a key does. Nothing of its values is kept then.
-        sketches: One for each batch; `None` where the batch lacked the column.
+        sketches: One for each batch; `None` where the batch lacked the column. That of a
+            batch under `FEWEST_ROWS` has no rows.
         names: The text of each common category, by its checksum.
     """
 
@@ -66,24 +75,28 @@ class ColumnHistory(NamedTuple):
 
     @property
     def optional(self) -> bool:
-        """Whether a batch lacked the column after an earlier one had it."""
+        """Whether a batch lacked the column after an earlier one had it, or it is still new."""
         had = [found is not None for found in self.sketches]
-        return had != sorted(had)
+        return had != sorted(had) or sum(had) < min(len(had), _ESTABLISHED)
 
     def for_storing(self) -> ColumnHistory:
-        """The column with no text but that of its common categories."""
-        sketches = [found for found in self.sketches if found]
+        """The column without the text of rare categories, and without tiny batches."""
+        sketches = [found for found in self.sketches if found and found.n_rows >= FEWEST_ROWS]
         totals: Counter[float] = Counter()
         names = dict(self.names)
         for found in sketches if self.form is Form.TEXT and not self.identifies else ():
             totals.update(found.counts)
             names |= found.texts
         n_values = sum(found.n_values for found in sketches)
-        names = {key: names[key] for key in sorted(names) if is_common(totals[key], n_values)}
+        names = {
+            key: names[key] for key in sorted(names) if may_show(names[key], totals[key], n_values)
+        }
         bare = tuple(found and self._bare(found) for found in self.sketches)
         return self._replace(sketches=bare, names=names)
 
     def _bare(self, found: Sketch) -> Sketch:
+        if found.n_rows < FEWEST_ROWS:
+            return Sketch(0, 0)
         if not self.identifies:
             return replace(found, texts={}) if found.texts else found
         figures = found.n_rows, found.n_missing, found.n_distinct, found.n_top
@@ -93,6 +106,11 @@ class ColumnHistory(NamedTuple):
 def is_common(count: int, n_values: int) -> bool:
     """Whether so many rows share a value that it may be stored and shown."""
     return count >= max(_COMMON_ROWS, _COMMON_SHARE * n_values)
+
+
+def may_show(text: str, count: int, n_values: int) -> bool:
+    """Whether a category is common, and is nothing like an e-mail address or a person's number."""
+    return is_common(count, n_values) and not _LIKE_AN_ID.search(text)
 
 
 def most_batches(n_columns: int) -> int:

@@ -74,7 +74,7 @@ def _read_sketch(text: str, form: Form) -> Sketch:
     found.n_negative, found.decimals, found.case = n_negative, (usual, most), case
     found.points, found.n_fractions = numbers(points.split()), n_fractions
     tallies = (found.counts.values(), found.codes.values())
-    _require(0 <= n_missing <= n_rows and 0 < n_rows < 2**53 and abs(usual) + abs(most) < 100)
+    _require(0 <= n_missing <= n_rows and n_rows < 2**53 and abs(usual) + abs(most) < 100)
     _require(all(0 <= n <= found.n_values for n in (n_distinct, n_top, n_next, n_negative)))
     _require(all(sum(each) <= found.n_values and min(each, default=1) > 0 for each in tallies))
     _require(len(found.points) <= found.n_pointed and (np.diff(found.points) >= 0).all())

@@ -17,8 +17,8 @@ from prepchecks.gate.cells import (
     Form,
     family,
     form_of,
-    hash_rows,
     read_cells,
+    row_hashes,
     same_family,
 )
 from prepchecks.gate.history import Batch, ColumnHistory, History, Origin, has_values, most_batches
@@ -57,7 +57,7 @@ def observe(profile: Profile, forms: Mapping[Label, Form], hashed: Hashed) -> Ob
     sketches = {label: sketch(cells[label, form], form) for label, form in forms.items()}
     hashes = None
     if hashable and part.n_rows == profile.n_rows:
-        hashes = hash_rows((cells[pair] for pair in hashed), part.n_rows)
+        hashes = row_hashes((cells[pair] for pair in hashed), part.n_rows)
     elif hashable:
         hashes = _all_hashes(profile, hashed)[1]
     return Observed(profile.n_rows, sketches, hashes)
@@ -76,7 +76,7 @@ def _all_hashes(profile: Profile, hashed: Hashed) -> tuple[Array, Array]:
 
 
 def _small_hashes(hashed: Hashed, below: int, part: Part) -> list[tuple[int, Array, Array]]:
-    hashes = hash_rows((read_cells(part.columns[c], form) for c, form in hashed), part.n_rows)
+    hashes = row_hashes((read_cells(part.columns[c], form) for c, form in hashed), part.n_rows)
     rows = np.flatnonzero(hashes <= min(below, 1 << HASH_BITS))
     return [(part.n_rows, rows, hashes[rows])]
 
@@ -163,7 +163,9 @@ class TrainingRows(NamedTuple):
             left[rows] = False
         groups = [(Origin.POOLED, np.flatnonzero(left))] if left.any() else []
         groups += [(Origin.CUT, rows) for rows in runs]
-        hashes = hash_rows((sample.cells[label] for label, _ in _hashed(sample.forms)), self.n_rows)
+        hashes = row_hashes(
+            (sample.cells[label] for label, _ in _hashed(sample.forms)), self.n_rows
+        )
         batches = [Batch.of(origin, len(rows), hashes[rows]) for origin, rows in groups]
         return sample.history(batches, [rows for _, rows in groups])
 

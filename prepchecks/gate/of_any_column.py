@@ -1,5 +1,6 @@
 """Tests that suit numbers and text alike: missing values, their codes, and one value too often."""
 
+import math
 from abc import abstractmethod
 
 from prepchecks.gate.cells import Form
@@ -14,6 +15,7 @@ from prepchecks.wording import percent
 
 VARYING = (Role.STEADY, Role.WANDERING)
 COMPARABLE = (Role.STEADY, Role.CONSTANT)
+_INVERTED_WITHIN = 0.08
 
 
 class ShareTest(ColumnTest):
@@ -49,6 +51,8 @@ class MoreMissing(ShareTest):
     forms, roles, margin, warns_only = tuple(Form), tuple(Role), 0.2, ()
 
     def read(self, batch: Sketch, pool: Pool, past: Past) -> Reading | None:
+        if not pool.n_rows:
+            return None
         return share_reading(
             batch.n_missing, batch.n_rows, pool.n_rows - pool.n_values, pool.n_rows
         )
@@ -114,8 +118,14 @@ class Commoner(ShareTest):
         return Reading(hits / batch.n_values, usual / pool.n_values, chance, key)
 
     def is_breakage(self, reading: Reading, batch: Sketch, past: Past) -> bool:
-        """A value that was common already may be a group's, unless it has all but taken over."""
-        drastic = reading.usual < 0.02 or reading.excess > 0.7
+        """A value that was common already may be a group's, unless it has all but taken over.
+
+        A flag whose sides have exchanged their shares is inverted.
+        """
+        is_flag = len(past.pool.counts) == 2 and reading.subject in past.pool.counts
+        slack = _INVERTED_WITHIN + 1 / math.sqrt(batch.n_values)  # at least two standard errors
+        inverted = is_flag and abs(reading.observed + reading.usual - 1) < slack
+        drastic = reading.usual < 0.02 or reading.excess > 0.7 or inverted
         return drastic and super().is_breakage(reading, batch, past)
 
     def earlier(self, reading: Reading, past: Past) -> list[float]:

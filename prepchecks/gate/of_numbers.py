@@ -11,7 +11,7 @@ from prepchecks.gate.past import ColumnTest, Past
 from prepchecks.gate.pictures import beside_history, ranges
 from prepchecks.gate.pools import Pool, distribution_of
 from prepchecks.gate.roles import Role
-from prepchecks.gate.sketches import MOST_POINTS, Sketch
+from prepchecks.gate.sketches import LARGEST, MOST_POINTS, Sketch
 from prepchecks.rules.pictures import Picture
 from prepchecks.wording import number, percent, rounded
 
@@ -32,7 +32,7 @@ def _ranges(batch: Sketch, past: Past) -> Picture:
 
 
 class MissingCodes(ShareTest):
-    """A code such as -999 stands where the history had no such value, nor any near it."""
+    """An infinity or a code such as -999 stands where the history had nothing like it."""
 
     name, topic = "codes", "Stand-ins for missing values"
     forms, margin, warns_only = _NUMBERS, 0.005, ()
@@ -66,10 +66,13 @@ class MissingCodes(ShareTest):
         return not low <= code <= high and batch.codes[code] > far * batch.n_pointed / 4
 
     def what(self, reading: Reading, batch: Sketch, past: Past) -> str:
+        if abs(reading.subject) == LARGEST:
+            return "are infinite"
         return f"are {number(int(reading.subject))}, which looks like a code for missing"
 
     def picture(self, reading: Reading, batch: Sketch, past: Past) -> Picture | None:
-        caption = f"Share of the values that are {int(reading.subject)}"
+        code = "infinite" if abs(reading.subject) == LARGEST else int(reading.subject)
+        caption = f"Share of the values that are {code}"
         return beside_history(caption, reading.observed, reading.usual, self.earlier(reading, past))
 
 

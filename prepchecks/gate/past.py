@@ -7,7 +7,7 @@ from statistics import median
 from typing import ClassVar
 
 from prepchecks.gate.cells import Form
-from prepchecks.gate.history import Batch, ColumnHistory, Origin, is_common
+from prepchecks.gate.history import Batch, ColumnHistory, Origin, is_common, may_show
 from prepchecks.gate.limits import WARNING_SHARE, Reading
 from prepchecks.gate.pools import Pool
 from prepchecks.gate.roles import Role, drifts, role_of
@@ -25,16 +25,17 @@ class Past:
 
     def __init__(self, label: Label, column: ColumnHistory, batches: Sequence[Batch]) -> None:
         self.label, self.column, self.form = label, column, column.form
-        had = [(b.origin, s) for b, s in zip(batches, column.sketches, strict=True) if s]
+        had = [
+            (b.origin, s) for b, s in zip(batches, column.sketches, strict=True) if s and s.n_rows
+        ]
         self.pool = Pool([found for _, found in had])
         self.given = [found for origin, found in had if origin is Origin.GIVEN]
         alone = [found for origin, found in had if origin is not Origin.POOLED]
         # A sliver of a batch, as at the start of a table, shows chance and not nature.
         least = median(found.n_rows for found in alone) / 4 if alone else 0
         self.batches = [found for found in alone if found.n_rows >= least]
-        self.role = (
-            Role.KEY if column.identifies else role_of(label, self.form, self.pool, self.batches)
-        )
+        is_key = column.identifies and self.pool.n_values
+        self.role = Role.KEY if is_key else role_of(label, self.form, self.pool, self.batches)
         self._readings: dict[ColumnTest, list[Reading]] = {}
 
     @cached_property
@@ -74,12 +75,12 @@ class Past:
             return None
         if key in self.column.names:
             return repr(self.column.names[key])
-        if self.role is Role.KEY or not is_common(batch.counts.get(key, 0), batch.n_values):
-            common = self.form is Form.NUMBERS and is_common(
-                self.pool.counts[key], self.pool.n_values
-            )
-            return number(key) if common else None
-        return repr(batch.texts[key]) if self.form is Form.TEXT else number(key)
+        count = 0 if self.role is Role.KEY else batch.counts.get(key, 0)
+        if self.form is Form.TEXT:
+            text = batch.texts.get(key, "")
+            return repr(text) if may_show(text, count, batch.n_values) else None
+        usual = is_common(self.pool.counts[key], self.pool.n_values)
+        return number(key) if usual or is_common(count, batch.n_values) else None
 
 
 class ColumnTest(ABC):

@@ -17,6 +17,7 @@ FEWEST_BATCHES = 4
 """With fewer batches than this, a history cannot show how they differ by nature."""
 
 _FEWEST_VALUES = 20
+_LONG_CODE = 1000
 _OTHER_DATE = re.compile(r"\d{1,2}[-/. ](\d{1,2}|[A-Za-z]{3})[-/. ]\d{2,4}\b|\d{4}-[WQ]?\d\d?$")
 _PART_OF_DATE = re.compile(
     r"(.*[_ .])?(year|yr|quarter|season|month|week|day|date|dow|doy|[wmy]day|weekday|weekend"
@@ -33,7 +34,7 @@ class Role(Enum):
     CALENDAR = "it is part of a date"
     COUNTER = "it rises from batch to batch"
     KEY = "it is like an id, whose values are meant to be new"
-    EMPTY = "it had no values in the history"
+    EMPTY = "the history has no values of it"
     OPAQUE = "its values cannot be compared"
 
 
@@ -47,8 +48,10 @@ def identifies(label: Label, form: Form, sketches: Sequence[Sketch]) -> bool:
         return mostly_new or sum(dates) > 0.8 * len(dates)
     if form is not Form.NUMBERS or any(found.decimals[1] > 0 for found in sketches):
         return False
-    if named_like_a_code(label) and max(found.n_distinct for found in sketches) > _FEWEST_VALUES:
-        return True
+    if named_like_a_code(label):  # a few short codes, such as 200 and 404, are categories
+        long = any(np.abs([*s.points, *s.counts]).max(initial=0) >= _LONG_CODE for s in sketches)
+        if long or max(found.n_distinct for found in sketches) > _FEWEST_VALUES:
+            return True
     if sum(found.n_distinct for found in sketches) < 0.98 * pool.n_values:
         return False
     # Whole numbers are a key if few repeat, where chance would have made many pairs.

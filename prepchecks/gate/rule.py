@@ -58,7 +58,7 @@ class BatchGate(Rule):
             margins=as_label(self.margins or ()), switched_off=as_label(self.switched_off or ())
         )
         try:
-            for _, test in (*self._margins(), *self.switched_off):
+            for _, test in (*self.all_margins(), *self.switched_off):
                 if test not in (None, *TESTS):
                     raise ValueError(f"there is no test {test!r}")
             if isinstance(self.reference, str):
@@ -68,18 +68,24 @@ class BatchGate(Rule):
                 self._set(reference=old, training=None, cleaning=None)
         except (TypeError, ValueError, LookupError, AttributeError, OverflowError) as error:
             self.refuse(f"its statistics are damaged ({error}); make it again with batch_schema")
-        for margin in self._margins().values():
+        for margin in self.all_margins().values():
             if isinstance(margin, bool) or not isinstance(margin, numbers.Real) or not margin >= 0:
                 self.refuse(f"a margin must be a number of at least 0, got {margin!r}")
 
-    def _margins(self) -> dict[tuple[Label, str | None], float]:
+    def all_margins(self) -> dict[tuple[Label, str | None], float]:
+        """The margins that the user chose, by column and test."""
         margins = {(column, test): margin for column, test, margin in self.margins}
         return margins if self.margin is None else {(None, None): self.margin, **margins}
+
+    def with_margins(self, margins: Mapping[tuple[Label, str | None], float]) -> BatchGate:
+        """The gate with these margins as well as its own."""
+        chosen = {**self.all_margins(), **margins}
+        return replace(self, margin=None, margins=[(*key, each) for key, each in chosen.items()])
 
     def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
         reference: Reference = self.reference
         alpha = self.false_alarm / reference.comparison.n_tests
-        settings = Settings(alpha, self._margins(), frozenset(self.switched_off))
+        settings = Settings(alpha, self.all_margins(), frozenset(self.switched_off))
         profile, refused = profile.after_conversions(reference.cleaning)
         watched = [label for label in reference.kinds if label not in self.left_out]
         unusable = {f.column: f for f in self._unusable(profile, watched, refused, settings)}

@@ -14,9 +14,14 @@ from prepchecks.gate.cells import Cells, Form, checksum
 
 MOST_POINTS = 40
 _MOST_NUMBERS, _MOST_CATEGORIES = 12, 128
-_LARGEST = float(np.finfo(np.float32).max)
+LARGEST = float(np.finfo(np.float32).max)
+"""What stands for an infinity in a sketch."""
+
 _NINES = [float(10**digits - 1) for digits in range(2, 8)]
-_CODES = np.array(sorted([-1.0, *_NINES, *(-nines for nines in _NINES)]), dtype=np.float32)
+_CODES = np.array(
+    sorted([-1.0, *(sign * code for code in (*_NINES, LARGEST) for sign in (1, -1))]),
+    dtype=np.float32,
+)
 _WORDS_FOR_MISSING = frozenset(
     {"", "?", "-", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "(null)", "none", "\\n"}
 )
@@ -123,8 +128,8 @@ def _commonest(counts: Array, most: int) -> tuple[Array, int]:
 
 def _add_numbers(found: Sketch, exact: Array) -> None:
     # In single precision a column keeps its values when a reader changes its float dtype.
-    if exact[0] < -_LARGEST or exact[-1] > _LARGEST:
-        exact = exact.clip(-_LARGEST, _LARGEST)
+    if exact[0] < -LARGEST or exact[-1] > LARGEST:
+        exact = exact.clip(-LARGEST, LARGEST)
     ordered = exact.astype(np.float32)
     starts, counts = _runs(ordered)
     distinct = ordered[starts] + np.float32(0)

@@ -9,12 +9,13 @@ import pandas as pd
 from prepchecks.engines.base import Array, Column, Kind
 from prepchecks.errors import ParameterError
 from prepchecks.gate.cells import Cells, Form, form_of, read_cells
+from prepchecks.gate.history import FEWEST_ROWS
 from prepchecks.labels import Label, as_label, show, suggest
 from prepchecks.stats.random_numbers import generator
 
 PERIODS = ("hour", "day", "week", "month", "quarter", "year")
 _LETTERS = {period[0]: period for period in PERIODS}
-_FEWEST_RUNS, _FEWEST_ROWS = 5, 10
+_FEWEST_RUNS, _ROWS_OF_A_RUN = 5, 10
 
 
 class By(NamedTuple):
@@ -101,7 +102,17 @@ def given_batches(column: Column, by: By, most: int) -> list[Array]:
         raise ParameterError(
             f"by: {name} makes {len(groups):,} batches of {len(keys):,} rows; {hint}"
         )
+    require_rows(map(len, groups))
     return [groups[at] for at in chosen(len(groups), most, latest=most // 2)]
+
+
+def require_rows(sizes: Iterable[int]) -> None:
+    """Refuse a history of which nothing could be kept."""
+    if max(sizes) < FEWEST_ROWS:
+        raise ParameterError(
+            f"no batch of the history has {FEWEST_ROWS} rows, and a summary of fewer would show "
+            "them; use longer batches, such as weeks"
+        )
 
 
 def chosen(count: int, most: int, latest: int) -> list[int]:
@@ -124,6 +135,6 @@ def runs_by_time(times: Iterable[Cells]) -> list[Array]:
         for period in (*PERIODS[1:], "hour"):
             numbers = _period_numbers(seconds, period)
             _, sizes = np.unique(numbers[numbers == numbers], return_counts=True)
-            if len(sizes) >= _FEWEST_RUNS and np.median(sizes) >= _FEWEST_ROWS:
+            if len(sizes) >= _FEWEST_RUNS and np.median(sizes) >= _ROWS_OF_A_RUN:
                 return _groups(numbers)
     return []

@@ -8,12 +8,14 @@ from prepchecks.bridge.checks import RuleCheck
 from prepchecks.bridge.frame_edits import FrameEdits
 from prepchecks.engines import engine_of, open_table
 from prepchecks.errors import ParameterError, PrepchecksError
-from prepchecks.gate.history import History
+from prepchecks.gate.cells import Form
+from prepchecks.gate.contract import Contract
 from prepchecks.gate.learning import TrainingRows, learn_batches, learn_by
+from prepchecks.gate.merging import merged
 from prepchecks.gate.options import read_choice
 from prepchecks.gate.reference import EXCLUDED, Reference
 from prepchecks.gate.rule import BatchGate
-from prepchecks.gate.splitting import By
+from prepchecks.gate.splitting import By, require_rows
 from prepchecks.labels import Label, require_columns
 from prepchecks.plans.steps import Decisions
 from prepchecks.profile import Profile
@@ -56,7 +58,7 @@ def batch_schema(
     """
     excluded = as_labels(exclude)
     if engine_of(history):
-        rule, edits = BatchGate(reference=Reference(_of_table(history, by, excluded))), None
+        rule, edits = BatchGate(reference=_of_table(history, by, excluded)), None
     else:
         rule, edits = _of_list(history, by, excluded)
     if not rule.reference.kinds:
@@ -71,14 +73,20 @@ def _profile(data: Any) -> Profile:
     return profile
 
 
-def _of_table(data: Any, by: Any, excluded: tuple[Label, ...]) -> History:
+def _of_table(data: Any, by: Any, excluded: tuple[Label, ...]) -> Reference:
     profile = _profile(data)
     columns = profile.table.columns
     require_columns(excluded, columns, "batch_schema: the excluded column")
     labels = [label for label in columns if label not in excluded]
     if by is None:
-        return TrainingRows.of(profile, labels, excluded).history()
-    return learn_by(profile, labels, By.read(by, columns), profile)
+        require_rows([profile.n_rows])
+        return Reference(TrainingRows.of(profile, labels, excluded).history())
+    batches = By.read(by, columns)
+    history = learn_by(profile, labels, batches, profile)
+    # A column such as `file` was added to join the batches, and a single one does not have it.
+    named = history.columns.get(batches.column)
+    optional = (batches.column,) if named and named.form is not Form.TIMES else ()
+    return Reference(history, contract=Contract(optional=optional))
 
 
 def _of_list(
@@ -93,19 +101,21 @@ def _of_list(
     items = list(history)
     if not items:
         raise ParameterError("batch_schema: the history is empty; pass at least one batch")
-    gates = []
+    gates, edits = [], None
     while items and (found := _gate_in(items[0])):
-        gates.append((found, items.pop(0).plan_edits))
-    rule, edits = gates[0] if gates else (BatchGate(reference=Reference()), None)
-    reference: Reference = rule.reference
-    if any(gate.reference.baselines for gate, _ in gates):
-        raise PrepchecksError(
-            "a gate of format version 1 cannot be refreshed; run fix again, or pass only batches"
+        gates.append(found)
+        given = items.pop(0).plan_edits
+        edits = edits or given
+    if any(isinstance(item, PrepSchema | Decisions) for item in items):
+        raise ParameterError(
+            "batch_schema takes gates first and then batches; for a plan, pass plan.batch_schema()"
         )
+    rule = merged(gates) if gates else BatchGate(reference=Reference())
+    reference: Reference = rule.reference
     past = reference.history
-    for later, _ in gates[1:]:
-        past = past.merge(later.reference.history)
     profiles = [_cleaned(batch, reference, edits) for batch in items]
+    if not gates:
+        require_rows(profile.n_rows for profile in profiles)
     met = dict.fromkeys(label for profile in profiles for label in profile.table.columns)
     known = {*met, *past.columns, *reference.unwatched}
     require_columns(excluded, known, "batch_schema: the excluded column")
@@ -152,19 +162,17 @@ def _gate(
     excluded: tuple[Label, ...],
     skip: Any,
 ) -> PrepSchema:
-    """The schema for this rule, with the settings that are given in place of its own."""
+    """The schema for this rule, with these settings. Margins are added to its own."""
     reference = rule.reference.without(excluded) if excluded else rule.reference
     labels = {*reference.kinds, *reference.unwatched}
     changes: dict[str, Any] = {"reference": reference}
     if false_alarm is not None:
         changes["false_alarm"] = false_alarm
-    if isinstance(margin, Mapping):
-        chosen = {
-            (None, None) if k is None else read_choice(k, labels): v for k, v in margin.items()
-        }
-        changes |= {"margin": None, "margins": [(*key, value) for key, value in chosen.items()]}
-    elif margin is not None:
-        changes |= {"margin": margin, "margins": None}
+    if margin is not None:
+        given = margin if isinstance(margin, Mapping) else {None: margin}
+        rule = rule.with_margins(
+            {(None, None) if k is None else read_choice(k, labels): v for k, v in given.items()}
+        )
     if skip is not None:
         changes["switched_off"] = [read_choice(each, labels) for each in as_labels(skip)]
     gate = build_schema(RuleCheck(replace(rule, **changes)))

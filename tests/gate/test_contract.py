@@ -126,6 +126,46 @@ def test_refreshing_a_plans_gate_learns_nothing_of_a_forbidden_column(plan_of):
     }
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_merged_gate_keeps_the_contract(plan_of, order):
+    plain = prep.batch_schema([people(seed).assign(ssn="Secret") for seed in range(2, 6)])
+    of_plan = plan_of(schema(prep.forbidden_columns("ssn"))).batch_schema()
+    gate = prep.batch_schema([plain, of_plan][::order])
+    assert ("Secret" in plain.to_json(), "Secret" in gate.to_json()) == (True, False)
+    assert found(people(1), gate) == set()
+    assert found(with_age(-5).assign(ssn=1), gate) == {("forbidden_columns", "ssn"), *BELOW_ZERO}
+
+
+def test_gates_of_other_contracts_are_not_merged(plan_of):
+    gate, alike = (plan_of(schema(), people(seed)).batch_schema() for seed in (2, 3))
+    assert found(with_age(-5), prep.batch_schema([gate, alike])) == BELOW_ZERO
+    with pytest.raises(prep.PrepchecksError, match="keep one of them"):
+        prep.batch_schema([gate, plan_of(schema(strict=True)).batch_schema()])
+
+
+@pytest.mark.parametrize("engine", ENGINES, indirect=True)
+def test_a_key_that_repeats_far_apart_fails(plan_of, engine):
+    def keyed(seed):
+        return people(seed).assign(key=range(200), day=np.arange(200) // 8, seat=[*"abcdefgh"] * 25)
+
+    columns = {"key": pa.Column(int, unique=True), "day": pa.Column(int), "seat": pa.Column(str)}
+    given = pa.DataFrameSchema(columns, unique=["day", "seat"])
+    gate, batch = plan_of(given, keyed(0)).batch_schema(), keyed(1)
+    assert found(ENGINES[engine](batch), gate) == set()
+    without_day = plan_of(given, keyed(0)).batch_schema(skip="day")
+    assert found(ENGINES[engine](batch), without_day) == set()
+    assert ("multiple_fields_uniqueness", None) in found(batch, without_day, "skipped")
+    batch.loc[199, ["key", "day"]] = 0
+    failures = [
+        f for f in prep.audit(ENGINES[engine](batch), gate).findings if f.status == "failed"
+    ]
+    assert {(f.rule, f.column) for f in failures} == {
+        ("field_uniqueness", "key"),
+        ("multiple_fields_uniqueness", None),
+    }
+    assert [f.observed for f in failures if f.column == "key"] == [2]
+
+
 def test_strict_holds_for_later_columns(plan_of):
     batch = people(1).assign(note="x")
     plan = plan_of(schema(strict=True))

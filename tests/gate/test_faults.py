@@ -53,6 +53,12 @@ FAULTS = {
     ),
     "negated": (changed("price", lambda c: -c), "distribution", "price", "lower"),
     "code": (changed("age", lambda c: in_share(c, 0.01, -999)), "codes", "age", "1% are -999"),
+    "infinite": (
+        changed("price", lambda c: in_share(c, 0.01, np.inf)),
+        "codes",
+        "price",
+        "1% are infinite",
+    ),
     "zeros": (changed("price", lambda c: in_share(c, 0.3, 0)), "codes", "price", "30% are 0"),
     "blanks": (changed("shop", lambda c: in_share(c, 0.2, " ")), "codes", "shop", "blank"),
     "stuck": (changed("age", lambda c: 50), "commonest", "age", "one value, 50"),
@@ -77,6 +83,12 @@ FAULTS = {
     "many": (lambda b: day(28, 990), "rows", None, "990 rows"),
     "twice": (lambda b: pd.concat([b, b]), "repeats", None, "100% of the rows equal another"),
     "again": (lambda b: day(27), "seen", None, "all of the rows of the latest past batch"),
+    "again, read otherwise": (
+        lambda b: day(27).astype({"price": "float32", "age": float, "shop": "category"}),
+        "seen",
+        None,
+        "all of the rows of the latest past batch",
+    ),
     "stale": (changed("placed", lambda c: c - pd.Timedelta(days=5)), "times", "placed", "older"),
     "1970": (
         changed("placed", lambda c: c - (c.min() - pd.Timestamp(0))),
@@ -106,6 +118,23 @@ def test_each_fault_is_named_and_drawn(gate, spoil, test, column, words):
 @pytest.mark.parametrize("pair", [("price", "weight"), ("shop", "paid_by")])
 def test_swapped_columns(gate, pair):
     assert found(swapped(*pair)(day(28)), gate) == {("batch_swapped", label) for label in pair}
+
+
+@pytest.mark.parametrize("sides", [(False, True), (0, 1), ("no", "yes")])
+@pytest.mark.parametrize("share", [0.2, 0.3])
+def test_an_inverted_flag_fails_and_a_smaller_shift_warns(sides, share):
+    rng = np.random.default_rng(0)
+
+    def flags(share):
+        return pd.DataFrame(
+            {"flag": rng.choice(sides, 500, p=[1 - share, share]), "x": rng.random(500)}
+        )
+
+    past = [flags(share) for _ in range(14)]
+    for gate in (prep.batch_schema(past), prep.batch_schema(pd.concat(past))):
+        assert found(flags(share + 0.25), gate) == set()
+        assert found(flags(share + 0.25), gate, "warned")
+    assert found(flags(1 - share), prep.batch_schema(past)) == {("batch_commonest", "flag")}
 
 
 def test_a_swap_that_the_seasons_hide():

@@ -38,6 +38,14 @@ def test_by_can_be_any_column_even_an_excluded_one(table):
     assert stored(plan.batch_schema()) == stored(prep.batch_schema(days(14)))
 
 
+def test_a_batch_may_lack_the_column_that_only_named_the_batches(table):
+    gate = prep.batch_schema(table.assign(file=table["placed"].dt.strftime("%a %d")), by="file")
+    assert found(day(14), gate) == set()
+    assert found(day(14), prep.batch_schema([prep.batch_schema(days(4)), gate])) == set()
+    by_time = prep.batch_schema(table, by="placed:day")
+    assert found(day(14).drop(columns="placed"), by_time) == {("batch_column", "placed")}
+
+
 def test_a_day_ends_at_local_midnight(table):
     zoned = table.assign(placed=table["placed"].dt.tz_localize("Asia/Tokyo"))
     batches = stored(prep.batch_schema(zoned, "placed:day"))["batches"]
@@ -81,6 +89,70 @@ def test_a_column_that_past_batches_lacked_may_be_absent():
     past[3] = past[3].drop(columns="age")
     batch = day(8).drop(columns=["age", "price"])
     assert found(batch, prep.batch_schema(past)) == {("batch_column", "price")}
+
+
+def test_a_stray_column_in_one_batch_does_not_fail_the_next():
+    gate = prep.batch_schema([prep.batch_schema(days(8)), day(8).assign(debug=1)])
+    assert found(day(9), gate) == set()
+    gate = prep.batch_schema([gate, *(day(number).assign(debug=1) for number in (9, 10, 11))])
+    assert found(day(12), gate) == {("batch_column", "debug")}
+
+
+def test_a_new_margin_leaves_the_others():
+    gate = prep.batch_schema(days(14), margin={"price:missing": 0.01})
+    slight = day(14).assign(price=lambda b: in_share(b["price"], 0.05, None))
+    assert found(slight, prep.batch_schema([gate], margin={"age": 0.5})) == {
+        ("batch_missing", "price")
+    }
+
+
+def test_merged_gates_keep_the_exclusions_and_settings_of_each():
+    past = days(14)
+    first = prep.batch_schema(past[:7], skip="age:commonest")
+    second = prep.batch_schema(past[7:], exclude="shop", margin={"price:missing": 0.01})
+    gate = prep.batch_schema([first, second])
+    assert "North" not in gate.to_json()
+    batch = day(14).assign(age=50, price=lambda b: in_share(b["price"], 0.05, None))
+    failures = found(batch.drop(columns="shop"), gate)
+    assert ("batch_missing", "price") in failures
+    assert not failures & {("batch_column", "shop"), ("batch_commonest", "age")}
+
+
+ONE_ROW = day(14).head(1).assign(price=31.4159, weight=27.1828)
+
+
+@pytest.mark.parametrize(
+    "learn",
+    [
+        lambda: prep.batch_schema([*days(14), ONE_ROW]),
+        lambda: prep.batch_schema([prep.batch_schema(days(14)), ONE_ROW]),
+        lambda: prep.batch_schema(pd.concat([*days(14), ONE_ROW]), "placed:day"),
+        lambda: prep.batch_schema(pd.concat([*days(14), ONE_ROW.assign(placed=pd.NaT)])),
+        lambda: prep.fix(ONE_ROW, prep.build_schema()).plan.batch_schema(),
+    ],
+    ids=["list", "refreshed", "by", "the only row without a time", "plan"],
+)
+def test_a_batch_of_one_row_does_not_store_that_row(learn, tmp_path):
+    learn().to_json(path := tmp_path / "gate.json")
+    assert not [number for number in ("31.4159", "27.1828") if number in path.read_text()]
+    assert found(day(15), prep.load_schema(path)) == set()
+
+
+def test_ids_are_not_stored_however_common():
+    ids = {
+        "customer_id": [55501, 55502],
+        "contact": ["ann@example.org", "bob@example.org"],
+        "taxpayer": ["123-45-6789", "123-45-6780"],
+    }
+    *past, today = (
+        batch.assign(**{label: pair * (len(batch) // 2) for label, pair in ids.items()})
+        for batch in days(9)
+    )
+    gate = prep.batch_schema(past)
+    report = prep.audit(today.assign(contact="ann@example.org"), gate)
+    assert {f.column for f in report.findings if f.status == "failed"} == {"contact"}
+    written = gate.to_json() + report.to_html()
+    assert not [word for word in ("55501", "example.org", "123-45") if word in written]
 
 
 def test_the_file_does_not_grow_with_the_rows():
@@ -221,6 +293,8 @@ def test_bad_options_are_refused(table, options, words):
         ([], "is empty"),
         ("past.csv", "a table or a list"),
         ([day(0), day(1).head(0)], "no rows"),
+        ([day(0).head(2), day(1).head(4)], "no batch of the history has 5 rows"),
+        ([day(0), prep.batch_schema([day(1)])], "gates first and then batches"),
         ([day(0), day(1).astype({"age": str})], "age is numeric in one batch"),
     ],
 )
