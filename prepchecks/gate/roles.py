@@ -73,8 +73,10 @@ def role_of(label: Label, form: Form, pool: Pool, batches: Sequence[Sketch]) -> 
         return Role.CALENDAR if named else Role.CONSTANT
     if len(batches) < FEWEST_BATCHES:  # only its name can tell a part of a date then
         return Role.CALENDAR if named else Role.STEADY
+    alone = sum(found.n_distinct == 1 for found in batches) > 0.7 * len(batches)
+    if named and alone:  # such as a year, of which the history has only seen the next begin
+        return Role.CALENDAR
     if form is Form.TEXT:
-        alone = sum(found.n_distinct == 1 for found in batches) > 0.7 * len(batches)
         changes = len({max(s.counts, key=s.counts.__getitem__, default=0) for s in batches}) > 1
         return Role.CALENDAR if alone and changes else Role.STEADY
     between, ranks = _variation_between(pool, batches)

@@ -151,6 +151,16 @@ def test_times_counters_and_ids_move_on_for_a_year(gate):
     assert [number for number in range(28, 400, 5) if found(day(number), gate)] == []
 
 
+@pytest.mark.parametrize("dtype", [int, str])
+def test_a_new_year_that_began_in_the_last_batch(dtype):
+    def dated(number, share_of_old_year):
+        batch = day(number).assign(year=2025)
+        return batch.assign(year=in_share(batch["year"], share_of_old_year, 2024).astype(dtype))
+
+    gate = prep.batch_schema([*(dated(number, 1) for number in range(27)), dated(27, 0.86)])
+    assert found(dated(28, 0), gate) == set()
+
+
 def test_a_shift_that_could_be_nature_only_warns(gate):
     older = day(28).assign(age=lambda batch: batch["age"] + 15)
     assert found(older, gate) == set()
