@@ -112,7 +112,7 @@ def fix(data: Any, schema: Any, *, by: Any = None) -> FixResult:
     steps = [Step.of(finding) for finding in progress.repaired]
     contract = contract_for(layout, prepared.source.columns, steps, layout.target)
     hidden = _hidden_failures(contract, progress)
-    report = _report(layout, prepared, progress, hidden)
+    report = _report(data, layout, prepared, progress, hidden)
     emit_warnings(report.findings)
     plan = _plan(layout, prepared, progress, steps, contract, hidden, batches)
     _log(plan, report)
@@ -245,7 +245,7 @@ def _verify(result_schema: Any, repaired: Any, profile: Profile, errors: list[Sc
 
 
 def _report(
-    layout: Layout, prepared: PreparedTable, progress: Progress, hidden: list[Finding]
+    data: Any, layout: Layout, prepared: PreparedTable, progress: Progress, hidden: list[Finding]
 ) -> Report:
     filtered = [_schema_finding(a) for a in prepared.actions if a.drops]
     findings = list(filtered)
@@ -255,4 +255,14 @@ def _report(
     for loss in progress.losses:
         _, columns, rows = losses.get(loss.rule, Loss(loss.rule, 0, 0))
         losses[loss.rule] = Loss(loss.rule, columns + loss.columns, rows + loss.rows)
-    return Report(tuple(findings), shape, tuple(losses.values()), layout.excluded)
+    given = open_table(data).columns if prepared.edits.added else ()
+    output = progress.output
+    gaps = output.missing(prepared.edits.defaulted(output.table.columns))
+    return Report(
+        tuple(findings),
+        shape,
+        tuple(losses.values()),
+        layout.excluded,
+        supplied=tuple(c for c in prepared.edits.added if c not in given and not layout.series),
+        defaulted=tuple(label for label in output.table.columns if gaps.get(label)),
+    )

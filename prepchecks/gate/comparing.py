@@ -84,6 +84,7 @@ class Comparison:
                 continue
             p_value = reading.p_value()
             if status := settings.status(excess, limits, p_value):
+                observed, usual, limit = test.figures(reading, limits.failure)
                 yield Difference(
                     test.name,
                     label,
@@ -91,6 +92,9 @@ class Comparison:
                     test.topic,
                     test.statement(reading, batch, past),
                     test.picture(reading, batch, past),
-                    *test.figures(reading, limits.failure),
+                    observed,
+                    usual,
+                    limit,
                     p_value,
+                    test.limit_in_words(limit),
                 )

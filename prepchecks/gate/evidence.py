@@ -4,7 +4,15 @@ from dataclasses import dataclass
 
 from prepchecks.rules.findings import Evidence, Explanation, Finding, Unlisted
 from prepchecks.rules.pictures import Picture
-from prepchecks.wording import as_sentence
+from prepchecks.wording import as_sentence, as_title
+
+_TESTS_IN_WORDS = {
+    "column": "Every test",
+    "distribution": "Distribution of the values",
+    "rows": "Number of rows",
+    "repeats": "Repeated rows",
+    "seen": "Rows seen before",
+}
 
 
 @dataclass(frozen=True)
@@ -21,6 +29,7 @@ class BatchEvidence(Evidence):
     picture: Unlisted[Picture | None] = None
     expected: float | None = None
     p_value: float | None = None
+    limit_in_words: Unlisted[str | None] = None
 
     @property
     def topic(self) -> str:
@@ -30,13 +39,24 @@ class BatchEvidence(Evidence):
         return self.words
 
     def explain(self, finding: Finding) -> Explanation:
-        return Explanation(as_sentence(self.words), self.picture)
+        sentence = as_sentence(self.words)
+        # The limit is that of a failure, and says nothing of why a batch gets a warning.
+        if finding.status == "failed" and self.limit_in_words:
+            sentence += f" The limit is {self.limit_in_words}."
+        return Explanation(sentence, self.picture)
 
 
 @dataclass(frozen=True)
-class GapsOnly(Evidence):
-    """The evidence of a column whose values were not compared, but whose gaps were."""
+class NotRun(Evidence):
+    """Which of the gate's tests was skipped, and whether others ran on the column."""
+
+    test: Unlisted[str]
+    others_ran: Unlisted[bool] = False
+
+    @property
+    def topic(self) -> str:
+        return _TESTS_IN_WORDS.get(self.test, as_title(self.test))
 
     @property
     def checked_in_part(self) -> bool:
-        return True
+        return self.others_ran

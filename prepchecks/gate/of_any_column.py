@@ -39,6 +39,9 @@ class ShareTest(ColumnTest):
             text += f" and at most {percent(max(earlier))} in a past batch"
         return text
 
+    def limit_in_words(self, limit: float) -> str:
+        return percent(limit)
+
     def picture(self, reading: Reading, batch: Sketch, past: Past) -> Picture | None:
         caption = f"Share of the cells that {self.what(reading, batch, past)}"
         return beside_history(caption, reading.observed, reading.usual, self.earlier(reading, past))

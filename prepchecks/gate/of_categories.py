@@ -213,5 +213,8 @@ class OtherShares(ColumnTest):
             f"{past.name(key, batch) or 'one'} is {now}, against {usual} in the history"
         )
 
+    def limit_in_words(self, limit: float) -> str:
+        return f"{percent(limit)} moved"
+
     def picture(self, reading: Reading, batch: Sketch, past: Past) -> Picture | None:
         return shares(batch, past)

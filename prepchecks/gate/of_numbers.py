@@ -139,6 +139,9 @@ class Units(ColumnTest):
     def figures(self, reading: Reading, room: float) -> tuple[float, float, float]:
         return math.exp(reading.observed), 1, math.exp(math.copysign(room, reading.observed))
 
+    def limit_in_words(self, limit: float) -> str:
+        return f"{max(limit, 1 / limit):.3g} times"
+
     def statement(self, reading: Reading, batch: Sketch, past: Past) -> str:
         now, usual = reading.subject
         size = f"{rounded(float(f'{max(now / usual, usual / now):.2g}'))} times"
@@ -221,6 +224,9 @@ class Shifted(ColumnTest):
             f"its values are {way or 'spread otherwise'} than usual: the middle half is {now}, "
             f"against {usual} in the history (the distance is {reading.observed:.2f}{most})"
         )
+
+    def limit_in_words(self, limit: float) -> str:
+        return f"a distance of {limit:.2f}"
 
     def picture(self, reading: Reading, batch: Sketch, past: Past) -> Picture | None:
         return _ranges(batch, past)

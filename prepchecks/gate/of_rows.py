@@ -82,9 +82,8 @@ class PastRows:
             picture = beside_history("Rows", n_rows, usual, self.sizes, "{:,.0f}".format)
             topic = "Too many rows" if sign > 0 else "Too few rows"
             limit = usual * math.exp(sign * limits.failure)
-            yield Difference(
-                "rows", None, status, topic, text, picture, n_rows, usual, limit, float(tail)
-            )
+            figures = n_rows, usual, limit, float(tail), counted(round(limit), "row")
+            yield Difference("rows", None, status, topic, text, picture, *figures)
 
     def _repeats(self, hits: int, n: int, settings: Settings) -> Iterator[Difference]:
         if not hits:
@@ -113,7 +112,8 @@ class PastRows:
             picture = beside_history(
                 "Share of the rows that equal another", hits / n, usual, earlier
             )
-            figures = hits / n, usual, expected / self.n_hashed + limits.failure, p_value
+            limit = expected / self.n_hashed + limits.failure
+            figures = hits / n, usual, limit, p_value, percent(limit)
             yield Difference("repeats", None, status, "Repeated rows", text, picture, *figures)
 
     @cached_property
@@ -155,7 +155,7 @@ class PastRows:
         text = f"the batch holds {amount} of the rows of {self._name(batch)}"
         picture = beside_history("Share of those rows that come again", share, self._recurring)
         status = "warned" if batch.origin is Origin.POOLED else status
-        figures = share, usual, usual + margin, p_value
+        figures = share, usual, usual + margin, p_value, percent(usual + margin)
         yield Difference("seen", None, status, "Rows seen before", text, picture, *figures)
 
     def _name(self, batch: Batch) -> str:

@@ -124,6 +124,10 @@ class ColumnTest(ABC):
         """The observed figure, the usual one and the limit, as a finding gives them."""
         return reading.observed, reading.usual, reading.usual + room
 
+    def limit_in_words(self, limit: float) -> str | None:
+        """The limit of `figures` for the page, if the statement has a figure to hold it against."""
+        return None
+
     def is_breakage(self, reading: Reading, batch: Sketch, past: Past) -> bool:
         """Whether a reading beyond the limit fails the batch, where it might only warn."""
         return past.role not in self.warns_only

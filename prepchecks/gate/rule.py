@@ -8,7 +8,7 @@ from typing import Any
 from prepchecks.bridge.registration import register
 from prepchecks.gate import version_1
 from prepchecks.gate.cells import family, same_family
-from prepchecks.gate.evidence import BatchEvidence, GapsOnly
+from prepchecks.gate.evidence import BatchEvidence, NotRun
 from prepchecks.gate.learning import observe
 from prepchecks.gate.options import TESTS
 from prepchecks.gate.reference import EXCLUDED, Reference
@@ -182,7 +182,7 @@ class BatchGate(Rule):
                 Difference("column", label, "passed", "Like the history", "like its history")
             )
         reason = f"{past.role.value}; it is still checked for missing values"
-        return replace(self._skip("distribution", label, reason), evidence=GapsOnly())
+        return self._skip("distribution", label, reason, others_ran=True)
 
     def _unwatched(self, profile: Profile, reported: set[Label]) -> Iterator[Finding]:
         for label in profile.table.columns:
@@ -190,12 +190,18 @@ class BatchGate(Rule):
                 unknown = EXCLUDED if label in self.left_out else "it is not in the history"
                 yield self._skip("column", label, self.reference.unwatched.get(label, unknown))
 
-    def _skip(self, test: str, column: Label, reason: str) -> Finding:
-        return replace(self.skip(column, reason), rule=f"batch_{test}")
+    def _skip(self, test: str, column: Label, reason: str, *, others_ran: bool = False) -> Finding:
+        evidence = NotRun(test, others_ran)
+        return replace(self.skip(column, reason), rule=f"batch_{test}", evidence=evidence)
 
     def _finding(self, found: Difference) -> Finding:
         evidence = BatchEvidence(
-            found.topic, found.statement, found.picture, found.expected, found.p_value
+            found.topic,
+            found.statement,
+            found.picture,
+            found.expected,
+            found.p_value,
+            found.limit_in_words,
         )
         figures: dict[str, Any] = {"observed": found.observed, "limit": found.limit}
         objects = found.status != "passed"

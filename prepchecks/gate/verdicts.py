@@ -25,6 +25,7 @@ class Difference(NamedTuple):
     expected: float | None = None
     limit: float | None = None
     p_value: float | None = None
+    limit_in_words: str | None = None
 
 
 @dataclass(frozen=True)

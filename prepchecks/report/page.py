@@ -10,14 +10,15 @@ from prepchecks.report.privacy import is_withheld, private_columns
 from prepchecks.report.results import (
     Loss,
     Results,
+    changed_columns,
+    dropped_columns,
     shape_after,
     topic,
 )
 from prepchecks.report.runs import Run
 from prepchecks.report.verdict import verdict
-from prepchecks.rules.findings import Finding, rules_of
+from prepchecks.rules.findings import Finding, rules_of, unchecked
 from prepchecks.rules.pictures import is_number
-from prepchecks.wording import as_title
 
 
 class Step(NamedTuple):
@@ -25,7 +26,9 @@ class Step(NamedTuple):
 
     Attributes:
         left: The columns that are left after it.
-        counts: Its findings by status, and under `changed` its failures that edit cells.
+        counts: Its findings by status.
+        n_changed: For a fix, the columns in which it changed values.
+        n_changed_and_dropped: Those of them that were dropped later.
     """
 
     rule: str
@@ -33,6 +36,8 @@ class Step(NamedTuple):
     loss: Loss
     left: int
     counts: Counter[str]
+    n_changed: int
+    n_changed_and_dropped: int
 
     @property
     def quiet(self) -> bool:
@@ -44,6 +49,7 @@ class Skipped(NamedTuple):
     """The columns that one rule skipped for one reason."""
 
     rule: str
+    topic: str
     reason: str
     names: list[str]
 
@@ -66,7 +72,8 @@ class Page:
         self.n_cards = len(self._affected)
         cards = Cards(results, self._private, run)
         self.cards = [cards.card(group) for group in self._affected[:most_cards]]
-        self.unchecked = [show(rule) for rule in results.unchecked]
+        idle = (found[0] for found in unchecked(results.findings))
+        self.unchecked = {show(finding.rule): topic(finding) for finding in idle}
 
     def _group(self) -> list[list[Finding]]:
         """The findings for each card: the gravest cards first, then by rule, then the worst."""
@@ -92,29 +99,28 @@ class Page:
     def steps(self) -> Iterator[Step]:
         """Each rule with what it found and removed."""
         losses = {loss.rule: loss for loss in self._results.losses or ()}
-        first = {finding.rule: finding for finding in reversed(self._findings)}
-        counts: dict[str, Counter[str]] = {r: Counter() for r in losses if r not in first}
+        found: dict[str, list[Finding]] = {}
         for finding in self._findings:
-            tally = counts.setdefault(finding.rule, Counter())
-            tally[finding.status] += 1
-            tally["changed"] += finding.status == "failed" and Effect.of(finding) is Effect.CHANGED
-        left = self.columns
-        for rule, tally in counts.items():
+            found.setdefault(finding.rule, []).append(finding)
+        left, dropped = self.columns, dropped_columns(self._results)
+        for rule, findings in found.items():
             loss = losses.get(rule, Loss(rule, 0, 0))
             left -= loss.columns
-            heading = topic(first[rule]) if rule in first else as_title(show(rule))
-            yield Step(show(rule), heading, loss, left, tally)
+            counts = Counter[str](finding.status for finding in findings)
+            changed = changed_columns(findings) if self.fixed else set()
+            n_changed = len(changed), len(changed & dropped)
+            yield Step(show(rule), _heading(findings), loss, left, counts, *n_changed)
 
     @property
     def skipped(self) -> list[Skipped]:
         """The checks that could not run, by rule and reason."""
-        groups: dict[tuple[str, str], list[str]] = {}
+        groups: dict[tuple[str, str, str], list[str]] = {}
         for finding in self._findings:
             if finding.status == "skipped":
                 reason = finding.statement
                 if is_withheld(finding, self._private):
                     reason = "the reason is left out for an excluded or forbidden column"
-                names = groups.setdefault((show(finding.rule), reason), [])
+                names = groups.setdefault((show(finding.rule), topic(finding), reason), [])
                 names += [] if finding.column is None else [show(finding.column)]
         return [Skipped(*key, names) for key, names in groups.items()]
 
@@ -134,6 +140,13 @@ class Page:
             for label in rule.protected:
                 roles.setdefault(label, "excluded" if label in self._private else "target")
         return [(show(label), role) for label, role in roles.items()]
+
+
+def _heading(findings: list[Finding]) -> str:
+    """A rule's line in the funnel is named after all that it objects to, if there is anything."""
+    objections = [finding for finding in findings if finding.status in ("failed", "warned")]
+    judged = next((finding for finding in findings if finding.status == "passed"), findings[0])
+    return " / ".join(dict.fromkeys(map(topic, objections or [judged])))
 
 
 def _turn(finding: Finding) -> tuple[int, int]:

@@ -28,6 +28,8 @@ class Report(Results):
         losses: For a fix, what each rule removed, in order; `None` for an audit.
         excluded: The columns that the schema protects, other than the target.
         passed_over: For an audit, the columns that no check looked at one by one.
+        supplied: For a fix, the absent columns that the schema added. `shape` counts them.
+        defaulted: For a fix, the columns in which the schema's default took the place of gaps.
 
     >>> import pandas as pd, prepchecks as prep
     >>> table = pd.DataFrame({"a": [1, None, None, None], "b": [1, 2, 3, 4]})

@@ -25,6 +25,8 @@ class Results:
     losses: tuple[Loss, ...] | None = None
     excluded: tuple[Label, ...] = ()
     passed_over: tuple[Label, ...] = ()
+    supplied: tuple[Label, ...] = ()
+    defaulted: tuple[Label, ...] = ()
 
     @property
     def passed(self) -> bool:

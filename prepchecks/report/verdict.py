@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from prepchecks.labels import counted, show
+from prepchecks.labels import counted, show, show_some
 from prepchecks.report.results import (
     Results,
     added_columns,
@@ -67,11 +67,12 @@ def _failures(results: Results) -> Iterator[str]:
 
 def _repairs(results: Results) -> Iterator[str]:
     (rows, columns), (rows_out, columns_out) = results.shape, shape_after(results)
-    dropped, changed = dropped_columns(results), changed_columns(results.findings)
+    dropped = dropped_columns(results)
+    changed = changed_columns(results.findings).union(results.defaulted)
     n_added = len(added_columns(results) - dropped)
     if lost := columns + n_added - columns_out:
         yield f"{lost:,} of {counted(columns, 'column')} dropped"
-    if n_added:
+    if n_added := n_added + len(results.supplied):
         yield f"{counted(n_added, 'column')} added"
     kept, gone = len(changed - dropped), len(changed & dropped)
     if kept:
@@ -88,9 +89,13 @@ def _notes(results: Results, run: Run, headline: str) -> Iterator[str]:
         yield _CAUSE_LEFT_OUT
     if results.losses is not None:
         if run.stopped:
-            yield "No repair was saved; the page shows what the fix made in memory."
+            yield "No repair was saved. The page shows the repairs that the fix had made by then."
         elif run.output:
             yield f"The result is in {show(run.output)}."
+        if results.supplied:
+            yield f"Before any rule ran, the schema added {show_some(results.supplied)}."
+        if results.defaulted:
+            yield f"The schema's defaults filled the gaps in {show_some(results.defaulted)}."
     elif any(results.shape):
         yield _extent(results, run.plan)
         if run.applied:

@@ -3,7 +3,7 @@
 import math
 import numbers
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from prepchecks.labels import counted
 from prepchecks.wording import beside_limit, number, percent, rounded
@@ -25,6 +25,14 @@ class Bar(NamedTuple):
     value: str
 
 
+class Bound(NamedTuple):
+    """A bound that values cross, drawn as a line with its `text` on the side of those values."""
+
+    place: float
+    text: str
+    side: Literal["low", "high"]
+
+
 class Picture(NamedTuple):
     """Bars on one scale, with a limit drawn across them, or ranges between two named `ends`."""
 
@@ -32,6 +40,7 @@ class Picture(NamedTuple):
     bars: Sequence[Bar]
     ends: tuple[str, str] | None = None
     limit: float | None = None
+    bounds: Sequence[Bound] = ()
 
 
 class Line(NamedTuple):
@@ -131,8 +140,11 @@ def bounded(
     lines = [Bar("Before" if repaired else "Values", [inside, *tails], f"{n_outside:,} outside")]
     if repaired:
         lines.append(Bar("After", [inside], "0 outside"))
-    caption = "The bounds (grey), and roughly how far the values reach"
-    return Picture(caption, lines, bounds_in_words(left, right))
+    low_text, high_text = bounds_in_words(low, high)
+    bounds = [Bound(round(100 * start, 1), low_text, "low")] if least < low else []
+    bounds += [Bound(round(100 * end, 1), high_text, "high")] if most > high else []
+    caption = "Within the bounds (grey), and roughly how far values reach"
+    return Picture(caption, lines, bounds_in_words(left, right), bounds=bounds)
 
 
 def bounds_in_words(low: float, high: float) -> tuple[str, str]:

@@ -1,5 +1,7 @@
 """Reading a page back, and tables that the rules object to."""
 
+import re
+import subprocess
 from html.parser import HTMLParser
 from xml.etree.ElementTree import TreeBuilder
 
@@ -45,6 +47,12 @@ def text(node):
     return " ".join("".join(node.itertext()).split())
 
 
+def numbers(words):
+    """The numbers in some words, with percentages as shares."""
+    found = re.findall(r"(-?\d[\d,]*(?:\.\d+)?(?:e-\d+)?)(%?)", words)
+    return [float(digits.replace(",", "")) / (100 if sign else 1) for digits, sign in found]
+
+
 def cards(report):
     """Each card by its column's name, in the page's order."""
     return {card.find("h2/span").text: card for card in parse(report.to_html()).iter("article")}
@@ -86,6 +94,42 @@ def odd_report():
     )
     rules = (prep.nan_class_balance(), prep.max_correlation())
     return prep.fix(table, prep.build_schema(*rules, target="<b>y</b>")).report
+
+
+def shell_words(line):
+    """The arguments that a shell makes of the line."""
+    done = subprocess.run(["bash", "-c", f"printf '%s\\0' {line}"], capture_output=True, check=True)
+    return done.stdout.decode().split("\0")[:-1]
+
+
+WARD_RULES = (
+    "no_placeholders: {}",
+    "labelled_rows: {target: y}",
+    "not_constant: {}",
+    "max_nan_share: 0.5",
+    "nan_class_balance: {min_share: 0.2}",
+    "iqr_bounds: 3",
+    "max_correlation: 0.9",
+)
+
+
+def ward_table(n, seed):
+    rng = np.random.default_rng(seed)
+    y, dose = rng.random(n) < 0.4, rng.normal(50, 5, n).round(2)
+    dose[:3] = 95, 96, 97
+    table = {
+        "id": np.arange(n) + seed * 10_000,
+        "dose": dose,
+        "twin": (2 * dose + rng.normal(size=n)).round(2),
+        "pulse": np.where(rng.random(n) < 0.05, "?", rng.uniform(60, 90, n).round(1).astype(str)),
+        "unit": "mg",
+        "sparse": np.where(rng.random(n) < 0.7, np.nan, rng.random(n)),
+        "uneven": np.where(rng.random(n) < 0.1 + 0.5 * y, np.nan, rng.random(n)),
+        "age": rng.uniform(20, 90, n).round(1),
+        "ward": rng.choice(["east", "west"], n),
+        "y": np.where(y, "died", "lived"),
+    }
+    return pd.DataFrame(table).assign(y=lambda t: t["y"].mask(t.index.isin([7, 8])))
 
 
 def raw_table(n=400):

@@ -6,7 +6,8 @@ import pytest
 
 import prepchecks as prep
 from examples.quickstart import lab_table
-from tests.report.pages import OBJECTIONS, card_of, cards, lines, raw_table
+from tests.report.pages import OBJECTIONS, card_of, cards, lines, parse, raw_table, shell_words
+from tests.support import files
 from tests.support.helpers import capping_schema
 
 pytestmark = pytest.mark.filterwarnings("ignore::pandera.errors.SchemaWarning")
@@ -103,3 +104,50 @@ def test_long_lists_are_not_repeated():
     table = GAPPY.assign(**dict.fromkeys(ids, 0))
     card = cards(prep.audit(table, prep.build_schema(prep.max_nan_share(), keep=ids)))["a"]
     assert lines(card, "schema") == lines(card, "rule") == ["'a'"]
+
+
+def command_lines(kind):
+    return lines(parse(files.text("r.html")), kind)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["Age", "two  words", "it's $(echo x) `y` *", "a,b", "--json", "größe", "two\nlines'!\\\x1b"],
+    ids=repr,
+)
+def test_the_commands_line_keeps_a_column_of_any_name(name, run):
+    pd.DataFrame({name: "same", "a": ["x", "y", "z"]}).to_parquet("in.parquet")
+    line = "fix in.parquet -o out.parquet --report r.html"
+    run(line)
+    (copied,) = command_lines("schema")
+    assert copied.startswith("--keep ")
+    assert copied.isprintable()
+    assert command_lines("rule") == []
+    assert list(pd.read_parquet("out.parquet")) == ["a"]
+    assert run(line, *shell_words(copied)).code == 0
+    assert list(pd.read_parquet("out.parquet")) == [name, "a"]
+
+
+@pytest.mark.parametrize("name", OBJECTIONS)
+def test_the_commands_lines_for_each_rule(name, run):
+    options, column = OBJECTIONS[name]
+    raw_table().to_parquet("in.parquet")
+    settings = ", ".join(f"{key}: {value}" for key, value in options.items())
+    line = "check in.parquet --schema s.yaml --target y --exclude id --json"
+
+    def fails(more_settings="", *words):
+        files.schema(f"{name}: {{{', '.join(filter(None, [settings, more_settings]))}}}")
+        findings = run(line, *words).json["findings"]
+        return any(f["column"] == column and f["status"] == "failed" for f in findings)
+
+    assert fails("", "--report", "r.html")
+    names = [column] if column else ["row", "rows"]
+    card = next(
+        card
+        for card in parse(files.text("r.html")).iter("article")
+        if card.find("h2/span").text.split()[-1] in names
+    )
+    assert "prep." not in files.text("r.html")
+    assert not fails(*lines(card, "rule"))
+    if column:
+        assert not fails("", *shell_words(*lines(card, "schema")))

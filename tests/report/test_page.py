@@ -13,7 +13,17 @@ from benchmarks import workloads
 from benchmarks.workloads import five_rules
 from examples.quickstart import lab_table
 from prepchecks.report import rendering
-from tests.report.pages import OBJECTIONS, card_of, cards, lab_report, parse, raw_table, text, why
+from tests.report.pages import (
+    OBJECTIONS,
+    card_of,
+    cards,
+    lab_report,
+    numbers,
+    parse,
+    raw_table,
+    text,
+    why,
+)
 from tests.rules.test_missing import MANY_CLASSES, by_class
 from tests.support.engines import ENGINES
 from tests.support.helpers import capping_schema
@@ -34,7 +44,7 @@ def funnel(page):
 
 def bars(card):
     """Each bar's label, and where its stretches start and end."""
-    parts = list(card.find(".//figure"))[1:]
+    parts = [part for part in card.find(".//figure")[1:] if part.get("class") != "bounds"]
     found = {}
     for label, track in zip(parts[::3], parts[1::3], strict=False):
         styles = [span.get("style").replace("%", "").split(";") for span in track.iter("i")]
@@ -62,7 +72,7 @@ def test_the_funnel_counts_what_a_strict_schema_filters():
     options = {"columns": {"a": pa.Column()}, "strict": "filter"}
     page = page_of({"a": [1, 2], "b": [3, 4]}, prep.not_constant(), verb=prep.fix, **options)
     assert list(funnel(page)) == ["In", "strict", "Out"]
-    assert text(page.find(".//tfoot")) == "Nothing found by not_constant"
+    assert text(page.find(".//tfoot")) == "Checked, and not found: One value only"
     assert funnel(page)["Out"] == ("1", "2")
 
 
@@ -107,15 +117,52 @@ def test_cards_give_the_numbers_that_pandas_gives(lab):
 
 
 @pytest.mark.parametrize(
-    ("values", "words"),
+    ("values", "words", "labels"),
     [
-        ([-5, 1], "which starts at 0."),
-        ([1, 15], "which ends at 10."),
-        ([-5, 15], "range, 0 to 10."),
+        ([-5, 1], "which starts at 0.", ["0"]),
+        ([1, 15], "which ends at 10.", ["10"]),
+        ([-5, 15], "range, 0 to 10.", ["0", "10"]),
     ],
 )
-def test_the_bounds_that_were_crossed_are_named(values, words):
-    assert words in why(page_of({"a": values}, prep.within_bounds(0, 10)).find(".//article"))
+def test_the_bounds_that_were_crossed_are_named_and_labelled(values, words, labels):
+    card = page_of({"a": values}, prep.within_bounds(0, 10)).find(".//article")
+    assert words in why(card)
+    drawn = card.findall(".//div[@class='bounds']/span")
+    assert [label.text for label in drawn] == labels
+    left, right = (float(end.text) for end in card.find(".//div[@class='ends']"))
+    for label in drawn:
+        place = 100 * (float(label.text) - left) / (right - left)
+        assert label.get("style") == f"left:{place:.1f}%"
+
+
+@pytest.mark.parametrize("name", OBJECTIONS)
+def test_a_card_shows_its_limit_outside_its_details(name):
+    options, column = OBJECTIONS[name]
+    options = options | ({"max_share": 0.002} if name == "iqr_bounds" else {})
+    schema = prep.build_schema(getattr(prep, name)(**options), target="y", exclude=["id"])
+    report = prep.audit(raw_table(), schema)
+    finding = next(f for f in report.findings if f.column == column and f.status == "failed")
+    shown = numbers(" ".join(map(text, card_of(report, column).findall("div"))))
+    # Some rules allow no such row or column at all, and so have no limit to show.
+    absolute = not finding.limit or name in ("not_constant", "no_linear_combinations")
+    assert absolute or pytest.approx(finding.limit, rel=1e-3) in shown
+
+
+def test_what_the_schema_itself_changes_is_a_repair():
+    columns = {name: pa.Column(float, default=0.0) for name in ("gappy", "full", "absent")}
+    data = {"gappy": [1, 2, 3, None], "full": [1.0, 2, 3, 4]}
+    options = {"columns": columns, "add_missing_columns": True}
+    page = page_of(data, prep.max_nan_share(), verb=prep.fix, **options)
+    assert text(page.find(".//h1")) == "Fixed 1 column added; values changed in 1 kept column."
+    assert text(page.find(".//p[@id='notes']")) == (
+        "Before any rule ran, the schema added absent. "
+        "The schema's defaults filled the gaps in gappy."
+    )
+
+
+def test_a_column_that_only_pandera_checks_counts_as_checked():
+    page = page_of({"a": [1, 2], "b": [3, 4]}, columns={"a": pa.Column(int)})
+    assert "2 rows and 1 of 2 columns were checked." in text(page.find(".//header"))
 
 
 @pytest.mark.parametrize("engine", ["polars", "dask"])
@@ -159,12 +206,16 @@ def test_a_batch_is_shown_beside_its_training_data():
     plan = prep.fix(lab_table(), prep.recommended_schema("outcome", ["patient_id"])).plan
     batch = lab_table(500, seed=1).drop(columns="ward")
     batch = batch.assign(sodium=np.nan, age=50, weight_kg=batch["weight_kg"] * 2.2)
-    found = cards(prep.audit(batch, plan.batch_schema()))
+    report = prep.audit(batch, plan.batch_schema())
+    found = cards(report)
     assert set(found) == {"ward", "sodium", "age", "weight_kg"}
     assert "Absent from the batch" in why(found["ward"])
     assert "100% are missing (500 of 500), against 20% in the history" in why(found["sodium"])
     assert bars(found["sodium"]) == {"History": [(0, 20)], "This batch": [(0, 100)]}
     assert "exclude" not in text(found["sodium"])
+    for finding in (f for f in report.findings if f.status == "failed" and f.limit):
+        shown = numbers(why(found[finding.column]).partition("The limit is")[2])
+        assert shown == [pytest.approx(finding.limit, rel=0.01)]
 
 
 @dataclass(frozen=True)
@@ -208,13 +259,13 @@ def test_panderas_own_checks_get_cards():
     assert "not in the table" in why(found["absent"])
 
 
-def test_skipped_checks_show_with_their_reasons():
+def test_skipped_checks_show_with_their_reasons_in_plain_words():
     data = {"ward": ["a", "b"] * 10, "bed": ["c", "d"] * 10, "flag": [True, False] * 10}
     groups = page_of(data, prep.iqr_bounds()).findall(".//section[@id='skipped']/div")
-    found = {text(group[0]).partition(";")[0]: list(map(text, group[1])) for group in groups}
+    found = {text(group[0]): list(map(text, group[1])) for group in groups}
     assert found == {
-        "iqr_bounds: not numeric (text)": ["ward", "bed"],
-        "iqr_bounds: boolean": ["flag"],
+        "Extreme values: not numeric (text)": ["ward", "bed"],
+        "Extreme values: boolean": ["flag"],
     }
 
 

@@ -119,7 +119,7 @@ def test_the_page_names_them_beside_its_verdict():
     schema = prep.build_schema(prep.max_nan_share(), prep.iqr_bounds(), target="y")
     page = parse(prep.audit(TEXT, schema).to_html())
     assert text(page.find(".//h1")) == "Passed No check failed; 1 rule could judge no column."
-    assert text(page.find(".//p[@id='unchecked']")).startswith("Not checked: iqr_bounds.")
+    assert text(page.find(".//p[@id='unchecked']")).startswith("Not checked: Extreme values.")
 
 
 @every_engine

@@ -3,15 +3,40 @@ const FIRST_CARDS = 50;
 const byId = (id) => document.getElementById(id);
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const textOf = (nodes) => nodes.map((node) => node.textContent).join("\n").toLowerCase();
-const [search, rule, state] = ["search", "rule", "status"].map(byId);
+const [search, rule, state, results] = ["search", "rule", "status", "results"].map(byId);
 
 // The lines to paste name the target and the excluded columns, so they are not searched.
 const cards = all("article").map((node) => {
   const reasons = all(".reason", node);
   const rules = reasons.map((reason) => reason.dataset.rule.toLowerCase());
-  return { node, reasons, text: [textOf(all(".name, .badge, .why", node)), ...rules].join("\n") };
+  const text = [textOf(all(".name, .badge, .why", node)), ...rules].join("\n");
+  return { node, reasons, text, names: namesIn(node) };
 });
+const sections = all("section", results).map((node) => ({ node, names: namesIn(node) }));
+const chipLists = all("ul", results).map((list) =>
+  all("li", list).map((node) => ({ node, names: [nameOf(node)] })),
+);
 let most = FIRST_CARDS;
+
+function nameOf(node) {
+  return node.firstChild.textContent.trim().toLowerCase();
+}
+
+function namesIn(root) {
+  return all(".name, li", root).map(nameOf);
+}
+
+// Puts the items that have the exact name first, then those with it in a name, then the rest.
+function bestFirst(items, wanted) {
+  const rank = ({ names }) => (names.includes(wanted) ? 0 : names.some((name) => name.includes(wanted)) ? 1 : 2);
+  const sorted = wanted ? items.toSorted((one, other) => rank(one) - rank(other)) : items;
+  const nodes = sorted.map(({ node }) => node);
+  const parent = nodes[0]?.parentNode;
+  if (nodes.some((node, at) => node !== (at ? nodes[at - 1].nextElementSibling : parent.firstElementChild))) {
+    parent.prepend(...nodes);
+  }
+  return sorted;
+}
 
 function chosen({ dataset }) {
   return (!rule.value || dataset.rule === rule.value) && (!state.value || dataset.status === state.value);
@@ -19,7 +44,7 @@ function chosen({ dataset }) {
 
 function filterCards(wanted) {
   let count = 0;
-  for (const { node, reasons, text } of cards) {
+  for (const { node, reasons, text } of bestFirst(cards, wanted)) {
     node.hidden = !(text.includes(wanted) && reasons.some(chosen));
     if (!node.hidden) node.classList.toggle("later", ++count > most);
   }
@@ -48,8 +73,28 @@ function update() {
   const wanted = search.value.trim().toLowerCase();
   const count = filterCards(wanted);
   const lists = all(".list").filter((list) => filterList(list, wanted));
-  byId("nothing").hidden = Boolean(count || lists.length || !(wanted || rule.value || state.value));
+  for (const items of [sections, ...chipLists]) bestFirst(items, wanted);
+  const menus = [rule, state].filter((menu) => menu.value).map((menu) => menu.selectedOptions[0].text);
+  const filters = [...(wanted ? [`“${search.value.trim()}”`] : []), ...menus];
+  byId("reset").hidden = byId("filtered").hidden = !filters.length;
+  const shown = byId("count").value || "part of the lists";
+  byId("filtered").textContent = `A filter is on: ${filters.join(", ")}. This copy shows ${shown}.`;
+  byId("nothing").hidden = Boolean(count || lists.length || !filters.length);
   for (const step of all("#funnel button")) step.setAttribute("aria-pressed", step.value === rule.value);
+}
+
+function filterAnew() {
+  most = FIRST_CARDS;
+  update();
+  // Not scrollIntoView, which would also scroll the notebook around the page.
+  scrollBy(0, results.getBoundingClientRect().top - byId("filters").offsetHeight);
+}
+
+function showAll() {
+  const next = document.querySelector("article.later:not([hidden])");
+  most = Infinity;
+  update();
+  next.focus();
 }
 
 function copy(button) {
@@ -66,15 +111,13 @@ document.addEventListener("click", ({ target }) => {
   const button = target.closest("button");
   if (!button) return;
   if (button.closest(".paste")) return copy(button);
-  if (button.id === "more") most = Infinity;
-  else if (button.id === "reset") search.value = rule.value = state.value = "";
+  if (button.id === "more") return showAll();
+  if (button.id === "reset") search.value = rule.value = state.value = "";
   else rule.value = rule.value === button.value ? "" : button.value;
-  update();
+  filterAnew();
+  results.focus({ preventScroll: true }); // the button is now hidden, or has scrolled away
 });
-byId("filters").addEventListener("input", () => {
-  most = FIRST_CARDS;
-  update();
-});
+byId("filters").addEventListener("input", filterAnew);
 addEventListener("pageshow", update); // a browser restores the filters after going back
-byId("filters").hidden = false;
+byId("filters").hidden = !sections.length;
 update();

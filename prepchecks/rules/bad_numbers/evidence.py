@@ -65,6 +65,8 @@ class HoldsErrors(Evidence):
             cause = "A division by zero gives such values, and most models refuse them."
         elif not self.certain:
             cause = "They may be real, so check them at their source."
+        limit = "" if math.isinf(finding.limit) else f", and the limit is {rounded(finding.limit)}"
         return Explanation(
-            f"Against the rest, {self._what(finding)}. {cause}", ShareOfRows(finding.observed)
+            f"Against the rest, {self._what(finding)}{limit}. {cause}",
+            ShareOfRows(finding.observed),
         )

@@ -80,6 +80,9 @@ class NumbersOutside(_Outside):
             f"{counted(n, 'value')} ({percent(finding.observed)}) {'lies' if n == 1 else 'lie'} "
             f"outside its {'usual' if self.learned else 'allowed'} range, {self._range()}."
         )
+        if finding.limit:
+            _, allowed = beside_limit(finding.observed, finding.limit, percent)
+            sentence += f" At most {allowed} may do so."
         if self.heavy_tail:
             sentence += (
                 " So many point to a long tail rather than to errors; a log transform may help."

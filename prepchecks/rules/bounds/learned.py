@@ -50,22 +50,22 @@ class _LearnedBounds(BoundsRule):
         """Each column's two bounds, or the reason why it has none."""
 
     def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
-        reasons = unfit_for_bounds(profile, scope.columns, named=scope.named)
+        skips = unfit_for_bounds(self, profile, scope.columns, named=scope.named)
         bounds: dict[Label, Bounds] = {}
-        candidates = [label for label in scope.columns if label not in reasons]
+        candidates = [label for label in scope.columns if label not in skips]
         scales = profile.scales(candidates)
         for label, learned in self.learn(profile, candidates).items():
             dtype, scale = profile.table.columns[label].dtype, scales.get(label)
             rounded = learned if isinstance(learned, str) else self._round(learned, dtype, scale)
             if isinstance(rounded, str):
-                reasons[label] = rounded
+                skips[label] = self.skip(label, rounded)
             else:
                 bounds[label] = rounded
         outliers, gaps = profile.outliers(bounds), profile.missing(bounds)
         finite: dict[Label, Bounds] = {}
         for label in scope.columns:
-            if label in reasons:
-                yield self.skip(label, reasons[label])
+            if label in skips:
+                yield skips[label]
                 continue
             n_values = profile.n_rows - gaps[label]
             found, scale = outliers[label], scales.get(label)
@@ -112,20 +112,22 @@ class _LearnedBounds(BoundsRule):
         return WithinBounds(by_column=bounds, **options)
 
 
-def unfit_for_bounds(profile: Profile, labels: list[Label], *, named: bool) -> dict[Label, str]:
-    """The columns in which no value is an outlier, each with the reason."""
+def unfit_for_bounds(
+    rule: Rule, profile: Profile, labels: list[Label], *, named: bool
+) -> dict[Label, Finding]:
+    """The rule's skip for each column in which no value is an outlier."""
     kinds = {label: profile.kind(label) for label in labels}
-    reasons = {label: not_numeric(kind) for label, kind in kinds.items() if not kind.numeric}
+    skips = {c: rule.skip(c, not_numeric(kind)) for c, kind in kinds.items() if not kind.numeric}
     if named:
-        return reasons
-    force = "name it in columns= to judge it anyway"
-    reasons |= {c: f"boolean; {force}" for c, kind in kinds.items() if kind is Kind.BOOLEAN}
-    numeric = [label for label in labels if label not in reasons]
+        return skips
+    reasons = {label: "boolean" for label, kind in kinds.items() if kind is Kind.BOOLEAN}
+    numeric = [label for label in labels if label not in skips and label not in reasons]
     gaps = profile.missing(numeric)
     for label, counts in profile.frequencies(numeric, discrete_limit(profile.n_rows)).items():
         if 1 < counts.distinct <= discrete_limit(profile.n_rows - gaps[label]):
-            reasons[label] = f"discrete ({counts.distinct} distinct values); {force}"
-    return reasons
+            reasons[label] = f"discrete ({counts.distinct} distinct values)"
+    force = "name it in columns= to judge it anyway"
+    return skips | {c: replace(rule.skip(c, why), remedy=force) for c, why in reasons.items()}
 
 
 def _as_heavy_tail(finding: Finding) -> Finding:

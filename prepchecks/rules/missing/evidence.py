@@ -137,7 +137,8 @@ class ClassGaps(Evidence):
         return rate_elsewhere([*self.class_gaps.values()], [*self.class_sizes.values()], at)
 
     def explain(self, finding: Finding) -> Explanation:
-        target = show(finding.source.target)
+        rule = finding.source
+        target = show(rule.target)
         order = sorted(self.class_sizes, key=self.rate, reverse=True)
         if self.uneven_class is None:
             cited = order[0]
@@ -147,8 +148,11 @@ class ClassGaps(Evidence):
             contrast = f"{percent(self._rate_of_others())} of the rows of the other classes"
         sentence = (
             f"It is missing in {percent(self.rate(cited))} of the rows where {target} is "
-            f"“{show(cited)}”, but in {contrast}. So a gap in itself hints at {target}."
+            f"“{show(cited)}”, but in {contrast}. So a gap in itself hints at {target}. "
+            f"One class's rate may be {rule.lower:g} to {rule.upper:g} times another's."
         )
+        if rule.drop_gap is not None:
+            sentence += f" It takes a clear difference of {rule.drop_gap * 100:g} points to fail."
         if self.balance is Balance.UNEVEN_MAYBE_BY_CHANCE:
             sentence += " With this few rows, the difference could be chance."
         caption = f"Missing, by {target}"

@@ -6,7 +6,7 @@ from typing import Any
 from prepchecks.labels import counted
 from prepchecks.rules.findings import Evidence, Explanation, Finding, Unlisted
 from prepchecks.rules.pictures import ShareOfRows
-from prepchecks.wording import percent
+from prepchecks.wording import percent, rounded
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class FarRows(Evidence):
     def explain(self, finding: Finding) -> Explanation:
         return Explanation(
             f"{counted(self.n_rows, 'row')} {'lies' if self.n_rows == 1 else 'lie'} far from the "
-            "others when the numeric columns are taken together.",
+            "others when the numeric columns are taken together, with a score above the limit of "
+            f"{rounded(self.threshold)}.",
             ShareOfRows(self.n_rows),
         )

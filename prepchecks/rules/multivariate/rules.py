@@ -60,11 +60,11 @@ class NoMultivariateOutliers(Rule):
 
     def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
         # A rare flag lies many standard deviations out, which does not make its rows outliers.
-        reasons = unfit_for_bounds(profile, scope.features, named=self.columns is not None)
-        moments = profile.moments([label for label in scope.features if label not in reasons])
-        reasons |= {label: "no spread" for label, found in moments.items() if not found.norm}
-        yield from (self.skip(label, reasons[label]) for label in scope.columns if label in reasons)
-        labels = [label for label in moments if label not in reasons]
+        skips = unfit_for_bounds(self, profile, scope.features, named=self.columns is not None)
+        moments = profile.moments([label for label in scope.features if label not in skips])
+        skips |= {c: self.skip(c, "no spread") for c, found in moments.items() if not found.norm}
+        yield from (skips[label] for label in scope.columns if label in skips)
+        labels = [label for label in moments if label not in skips]
         self.require_at_most(labels, MAX_COLUMNS)
         n_rows = min(profile.n_rows, FIT_ROWS[self.method])
         least = max(_LEAST_ROWS, 5 * len(labels) if self.method == "elliptic_envelope" else 0)

@@ -57,9 +57,9 @@ class Ranked(Evidence):
         caption = f"Score by {_METHODS_IN_WORDS.get(self.method, self.method)}"
         if len(lines) > 2:
             caption += ", with the best and last kept"
-        if not is_number(limit):
+        if limit is None or not is_number(limit):
             return bars(caption, lines)
-        return bars(f"{caption}; the line is the limit", lines, limit=limit)
+        return bars(f"{caption}; the line is the limit, {rounded(limit)}", lines, limit=limit)
 
 
 class AmongTheBest(Ranked):
@@ -102,7 +102,11 @@ class AgainstShuffledCopies(Ranked):
         return f"{text}; shuffled copies reach {figure(finding.limit)}"
 
     def explain(self, finding: Finding) -> Explanation:
+        score = self.score if self.binned is None else self.binned
+        measured, reached = beside_limit(score, finding.limit, rounded)
         return Explanation(
-            f"It says no more about {show(finding.source.target)} than a shuffled column would.",
+            f"It says no more about {show(finding.source.target)} than a shuffled column would: "
+            f"{'it' if self.binned is None else 'counted in bins, it'} scores {measured}, and "
+            f"shuffled copies reach {reached}.",
             self._picture(finding, finding.limit if self.binned is None else None),
         )
