@@ -6,7 +6,7 @@ change the time taken and never the answer.
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -15,14 +15,13 @@ import numpy as np
 from prepchecks.engines.base import Array, Mask, Table
 from prepchecks.labels import Label
 from prepchecks.parallel import each
-from prepchecks.stats.pair_sums import Scaled, Sums, pair_sums, tiles
+from prepchecks.stats.pair_sums import Scaled, Sums, pair_sums, strips, tiles
 
 MAX_COLUMNS = 30_000
 Pair = tuple[int, int]
 
 _OPEN, _BELOW, _ABOVE, _LEFT_OUT, _UNDEFINED = range(5)
 _ON_THE_LIMIT = 1e-12  # rounding must not fail a pair that is exactly on the limit
-_STRIP_CELLS = 1 << 16
 
 
 class Verdicts(NamedTuple):
@@ -60,15 +59,18 @@ class PairSearch(ABC):
 
     def conflicts(self, places: Array) -> Mask:
         """For these columns, the symmetric matrix of the pairs above the limit."""
-        return np.asarray(self._among(places) == _ABOVE)
+        found = np.zeros((len(places), len(places)), dtype=bool)
+        for at, row in self._rows_reaching(_ABOVE, places):
+            found[at, row == _ABOVE] = True
+        return found
 
     def left_out(self, places: Array) -> Array:
         """For each of these columns, its pairs with too few shared rows."""
-        return np.asarray(np.count_nonzero(self._among(places) == _LEFT_OUT, axis=1))
+        return self._count(places, _LEFT_OUT, _LEFT_OUT)
 
     def unmeasured(self, places: Array) -> Array:
         """For each of these columns, its pairs that are left out or have no r on their rows."""
-        return np.asarray(np.count_nonzero(self._among(places) >= _LEFT_OUT, axis=1))
+        return self._count(places, _LEFT_OUT, _UNDEFINED)
 
     def correlations(self, pairs: Sequence[Pair]) -> list[float]:
         """The exact r of these pairs, rounded so that the order of summing has no effect."""
@@ -76,24 +78,45 @@ class PairSearch(ABC):
         self._compute([key for key in dict.fromkeys(keys) if key not in self._known])
         return [round(max(-1.0, min(self._known[key], 1.0)), 12) for key in keys]
 
-    def _among(self, places: Array) -> Array:
-        # With the most columns the matrix takes 900 MB, so these two methods avoid copying it.
-        if np.array_equal(places, np.arange(len(self._state))):
-            return self._state
-        return self._state.take(places, axis=0).take(places, axis=1)
+    def _rows_reaching(self, least: int, places: Array) -> Iterator[tuple[int, Array]]:
+        """The verdicts among these columns, for each column that may have one of `least` or more.
+
+        With the most columns the matrix takes 900 MB, so it is never copied whole.
+        """
+        for at in (self._state.max(axis=1)[places] >= least).nonzero()[0].tolist():
+            yield at, self._state[places[at]].take(places)
+
+    def _count(self, places: Array, least: int, most: int) -> Array:
+        counts = np.zeros(len(places), dtype=np.int64)
+        for at, row in self._rows_reaching(least, places):
+            counts[at] = np.count_nonzero((row >= least) & (row <= most))
+        return counts
 
     def _open_counts(self) -> Array:
         return np.array([len(row) - np.count_nonzero(row) for row in self._state], dtype=np.int64)
 
-    def _open_pairs(self) -> list[Pair]:
+    def _open_pairs(self, most: float = math.inf) -> list[Pair]:
+        """The open pairs, or those of the columns that have at most `most` of them."""
+        counts = self._open_counts()
+        chosen = counts <= most
         return [
-            (int(a), int(b))
-            for a in self._open_counts().nonzero()[0]
-            for b in a + (self._state[a, a:] == _OPEN).nonzero()[0]
+            (min(a, b), max(a, b))
+            for a in (chosen & (counts > 0)).nonzero()[0].tolist()
+            for b in (self._state[a] == _OPEN).nonzero()[0].tolist()
+            if a < b or not chosen[b]
         ]
 
     def _settle(self, pair: Pair, above: bool) -> None:
         self._state[pair] = self._state[pair[::-1]] = _ABOVE if above else _BELOW
+
+    def _keep_open(self, tiles: Iterable[tuple[Array, Array, Mask]]) -> None:
+        """Pass every pair but those marked in these tiles, each with its left and right columns."""
+        self._state.fill(_BELOW)
+        for left, right, marked in tiles:
+            rows, columns = np.divmod(np.flatnonzero(marked), len(right))
+            a, b = left[rows], right[columns]
+            self._state[a, b] = self._state[b, a] = _OPEN
+        np.fill_diagonal(self._state, _BELOW)
 
     def _compute(self, pairs: Sequence[Pair]) -> None:
         for pair, (n, r) in zip(pairs, self._exact(pairs) if pairs else (), strict=True):
@@ -127,10 +150,9 @@ class PairSearch(ABC):
                 step,
             )
             state = self._state.take(left, axis=0).take(right, axis=1)
-            size = max(1, _STRIP_CELLS // len(right))
-            strips = [slice(at, at + size) for at in range(0, len(left), size)]
+            pieces = strips(*state.shape)
             judge = partial(self._judge_strip, decide, sums, state, left, right, step == 1)
-            each(judge, strips, rows=state.size // len(strips))
+            each(judge, pieces, rows=state.size // len(pieces))
             if left is right:  # rounding may settle a pair from one side only
                 state = np.maximum(state, state.T)
             self._state[np.ix_(left, right)] = state

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from prepchecks.engines.base import Array, Part, Table
+from prepchecks.engines.base import Array, Mask, Part, Table
 from prepchecks.engines.blocks import floats_of, per_column
 from prepchecks.labels import Label
 from prepchecks.parallel import each
@@ -17,6 +17,7 @@ _BLOCK_CELLS = 1 << 24
 _BLOCK_ROWS = 1 << 13  # rows in one product; its rounding error grows with this
 _GATHER_ROWS = 1 << 16
 _READ_CELLS = 1 << 17
+_STRIP_CELLS = 1 << 16
 # Beside one huge value, the other values' squares would underflow and the column would seem
 # constant. So each deviation grows by this much, which is far below the error in `Spread`.
 _LEAST_DEVIATION = 1e-150
@@ -101,6 +102,12 @@ def tiles(places: Array, focused: Array) -> list[tuple[Array, Array]]:
     return [(left, right) for at, left in enumerate(groups) for right in groups[at:]]
 
 
+def strips(n_left: int, n_right: int) -> list[slice]:
+    """The left columns of a tile, in strips whose arithmetic stays in cache."""
+    size = max(1, _STRIP_CELLS // n_right)
+    return [slice(at, at + size) for at in range(0, n_left, size)]
+
+
 def pair_sums(
     table: Table,
     left: Sequence[Scaled],
@@ -120,10 +127,13 @@ class _Block(NamedTuple):
     mask_of: Array
 
 
-def _gather(part: Part, columns: Sequence[Scaled], rows: range, dtype: Any) -> _Block:
+def read_scaled(
+    part: Part, columns: Sequence[Scaled], rows: range | Array, dtype: Any
+) -> tuple[Array, Mask]:
+    """A row of scaled values for each column, with 0 where they are not finite, and its mask."""
     values = np.empty((len(columns), len(rows)), dtype=dtype)
     valid = np.empty(values.shape, dtype=bool)
-    taken = slice(rows.start, rows.stop, rows.step)
+    taken = slice(rows.start, rows.stop, rows.step) if isinstance(rows, range) else rows
 
     def read(some: slice) -> None:
         labels, centres, scales = zip(*columns[some], strict=True)
@@ -137,6 +147,11 @@ def _gather(part: Part, columns: Sequence[Scaled], rows: range, dtype: Any) -> _
 
     size = max(1, _READ_CELLS // max(len(rows), 1))
     each(read, [slice(at, at + size) for at in range(0, len(columns), size)], rows=size * len(rows))
+    return values, valid
+
+
+def _gather(part: Part, columns: Sequence[Scaled], rows: range, dtype: Any) -> _Block:
+    values, valid = read_scaled(part, columns, rows, dtype)
     incomplete = ~valid.all(axis=1)
     masks = np.ones((1 + np.count_nonzero(incomplete), len(rows)), dtype=dtype)
     if incomplete.any():

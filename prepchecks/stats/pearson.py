@@ -13,11 +13,13 @@ from prepchecks.parallel import each
 from prepchecks.stats.moments import Moments, PairMoments
 from prepchecks.stats.pair_search import Pair, PairSearch, Verdicts
 from prepchecks.stats.pair_sums import Scaled, Spread, Sums
+from prepchecks.stats.unrelated_pairs import doubtful_pairs, proved_below
 
 # Rough costs in nanoseconds, which only choose between equally exact routes.
 _PAIR_CALL, _PAIR_ROW = 20_000, 6.0
 _COLUMN_CALL, _COLUMN_ROW, _PRODUCT_ROW = 10_000, 4.0, 0.035
 _SMALL_CELLS = 1 << 18
+_FEW_PAIRS = 4
 
 
 class PearsonSearch(PairSearch):
@@ -38,17 +40,17 @@ class PearsonSearch(PairSearch):
         # A spread at the very ends of the float range cannot be scaled; such pairs stay open.
         self._scalable = np.array([1e-290 < m.norm < 1e290 for m in moments.values()])
         small = n_rows * len(columns) < _SMALL_CELLS
-        step = 1 if small else self._early_step([m.n / n_rows for m in moments.values()])
+        filled = [m.n / n_rows for m in moments.values()]
         dtypes: list[Any] = [np.float64] if small else [np.float32, np.float64]
-        if step > 1:
+        step = 1 if small else self._early_step(filled)
+        if not table.partitioned:
+            if not small and 2 * (1 - limit) < max(filled):  # else some rows can prove nothing
+                self._clear_unrelated(table.gather(self.labels, None), columns, np.array(filled))
+                self._screen_uncleared(columns)
+        elif step > 1:
             self._screen(table, columns, self._rule_out, np.float32, step)
-            # Some rows cannot clear a nearly empty column. Its pairs alone then need all rows.
-            counts = self._open_counts()
-            uncleared, n_open = (counts > len(columns) / 16).nonzero()[0], np.count_nonzero(counts)
-            if 4 * len(uncleared) < n_open < counts[uncleared].sum():
-                decide = partial(self._decide, np.float32)
-                self._screen(table, columns, decide, np.float32, only=uncleared)
-        elif table.partitioned:  # the same passes for few columns as for many
+            self._screen_uncleared(columns)
+        else:  # the same passes for few columns as for many
             self._screen(table, columns, partial(self._decide, dtypes[0]), dtypes.pop(0))
         for dtype in dtypes:
             if self._worth_screening(n_rows):
@@ -69,19 +71,22 @@ class PearsonSearch(PairSearch):
             return False
         return pairs * (_PAIR_CALL + n_rows * _PAIR_ROW) > columns * products
 
-    def _rule_out(self, sums: Sums, left: Array, right: Array) -> Verdicts:
-        """Prove from some of the rows that a pair is below the limit on all of them.
+    def _clear_unrelated(self, part: Part, columns: Sequence[Scaled], filled: Array) -> None:
+        tiles = doubtful_pairs(part, columns, filled, self.focus, self.limit, self.overlap)
+        self._keep_open((a, b, doubtful | ~self._trusted(a, b)) for a, b, doubtful in tiles)
+        # Most of these pairs are above the limit, and their columns then need no further screen.
+        self._compute(self._open_pairs(most=_FEW_PAIRS))
 
-        Standardised over their shared rows, two columns lie at a squared distance of 2(1 - |r|),
-        and some rows can only show part of that. The columns here are scaled by their whole
-        spread, so standardising would stretch them by a, b >= 1. The distance seen is then
-        a²·xx + b²·yy - 2ab·xy >= a²(xx - xy) + b²(yy - xy), which is least at a = b = 1 as long
-        as neither bracket is negative.
-        """
-        spread = Spread.of(sums, np.float32)
-        shared = spread.xy + spread.xy_error
-        x, y = spread.x - spread.x_error - shared, spread.y - spread.y_error - shared
-        below = (np.minimum(x, y) >= 0) & (x + y > 2 * (1 - self.limit) + 1e-5)
+    def _screen_uncleared(self, columns: Sequence[Scaled]) -> None:
+        """Some rows cannot clear a nearly empty column. Its pairs alone then need all rows."""
+        counts = self._open_counts()
+        uncleared, n_open = (counts > len(columns) / 16).nonzero()[0], np.count_nonzero(counts)
+        if 4 * len(uncleared) < n_open < counts[uncleared].sum():
+            decide = partial(self._decide, np.float32)
+            self._screen(self._table, columns, decide, np.float32, only=uncleared)
+
+    def _rule_out(self, sums: Sums, left: Array, right: Array) -> Verdicts:
+        below = proved_below(sums, self.limit)
         return Verdicts(below & self._trusted(left, right), np.zeros_like(below))
 
     def _decide(self, dtype: Any, sums: Sums, left: Array, right: Array) -> Verdicts:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from prepchecks.engines import open_table
 from prepchecks.profile import Profile
-from prepchecks.stats import pair_sums
+from prepchecks.stats import pair_sums, unrelated_pairs
 from prepchecks.strategies import messy_frames
 from tests.support.engines import in_partitions
 
@@ -89,12 +89,46 @@ def test_pearson_on_awkward_numbers(distort):
 
 def test_a_correlation_carried_by_rows_that_the_screen_skips():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(9000, 40)))
-    frame.iloc[1, :2] = 1000
-    assert (
-        Profile(open_table(frame))
-        .pairs(list(frame), 40, "pearson", 0.9, 3)
-        .conflicts(np.arange(40))[0, 1]
-    )
+    for first in range(0, 40, 2):
+        frame.iloc[200 * first + 1, first : first + 2] = 1000
+    search = Profile(open_table(frame)).pairs(list(frame), 40, "pearson", 0.9, 3)
+    assert search.conflicts(np.arange(40))[::2, 1::2].diagonal().all()
+
+
+def of_every_fill(n_rows=6001, n_columns=120):
+    """Skewed columns from complete to nearly empty, some correlated on either side of 0.9."""
+    rng = np.random.default_rng(3)
+    values = rng.lognormal(0, 0.7, (n_rows, n_columns))
+    for at in range(0, n_columns // 2, 2):
+        values[:, at] = -values[:, n_columns - 1 - at] + rng.normal(0, 0.3 + at / 150, n_rows)
+    gaps = rng.permutation(np.linspace(-0.3, 0.999, n_columns))
+    return pd.DataFrame(values).mask(rng.random(values.shape) < gaps)
+
+
+@pytest.mark.parametrize("focus", [None, 1, 50])
+@pytest.mark.parametrize("margins", [(0, 3), (8, 30)])
+def test_columns_of_every_fill_in_many_groups(monkeypatch, focus, margins):
+    monkeypatch.setattr(unrelated_pairs, "_LEAST_GROUP", 4)
+    monkeypatch.setattr(unrelated_pairs, "_LARGEST_GROUP", 16)
+    monkeypatch.setattr(unrelated_pairs, "_BLOCK_ROWS", 500)
+    monkeypatch.setattr(unrelated_pairs, "_RETRIED_SHARE", 1)
+    monkeypatch.setattr(unrelated_pairs, "_MARGINS", margins)
+    assert_agrees(of_every_fill(), "pearson", 0.9, overlap=30, focus=focus)
+
+
+def test_nearly_empty_columns_do_not_send_the_others_to_all_rows(monkeypatch):
+    rng = np.random.default_rng(0)
+    gaps = np.repeat([0.1, 0.92], [160, 40])
+    frame = pd.DataFrame(rng.normal(size=(8000, 200))).mask(rng.random((8000, 200)) < gaps)
+    gather, read = pair_sums._gather, set()
+
+    def watched(part, columns, *rest):
+        read.update(column.label for column in columns)
+        return gather(part, columns, *rest)
+
+    monkeypatch.setattr(pair_sums, "_gather", watched)
+    assert_agrees(frame, "pearson", 0.9, overlap=30)
+    assert read == set(range(160, 200))
 
 
 @pytest.mark.parametrize("focus", [None, 2, 20])
