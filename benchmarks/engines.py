@@ -6,7 +6,6 @@ Each method gives the calls that do one job, of which the fastest is the peer.
 from functools import partial
 
 import dask.dataframe as dd
-import pandas as pd
 import pandera.pandas as pa
 import pandera.polars as pp
 import polars as pl
@@ -17,7 +16,9 @@ from benchmarks.workloads import TARGET
 
 
 class Pandas:
-    pandera = pa
+    title, pandera = "pandas", pa
+    copies = True
+    """Whether the output must be copied. Gathering a table from any other engine has copied it."""
 
     def __init__(self, table):
         self.table, self.frame = table, self.convert(table)
@@ -43,13 +44,14 @@ class Pandas:
         return recipes.column_lambda(name, self.table[TARGET])
 
     def fix(self, name):
-        return [lambda: recipes.fix(name, self.gather(self.frame))]
+        return [lambda: recipes.fix(name, self.gather(self.frame), copy=self.copies)]
 
     def apply(self, repair):
-        return [lambda: repair.apply(self.gather(self.frame))]
+        return [lambda: repair.apply(self.gather(self.frame), copy=self.copies, replay=True)]
 
 
 class Dask(Pandas):
+    title, copies = "Dask", False
     pandera = None  # a plain schema would judge each partition alone
 
     def convert(self, table):
@@ -79,7 +81,7 @@ FAILING = {
 
 
 class Polars(Pandas):
-    pandera = pp
+    title, pandera, copies = "Polars", pp, False
 
     def convert(self, table):
         return pl.from_pandas(table)
@@ -118,10 +120,10 @@ class Polars(Pandas):
 
     def apply(self, repair):
         def native():
-            frame = self.frame.drop(repair.drop)
-            if repair.bounds:
-                bounds = pd.concat(repair.bounds, axis=1).itertuples()
-                frame = frame.with_columns(pl.col(c).clip(low, high) for c, low, high in bounds)
-            return frame if repair.rows is None else frame.filter(~repair.rows.to_numpy())
+            capped = (pl.col(name).clip(*bounds) for name, bounds in repair.bounds.items())
+            return self.frame.drop(repair.drop).with_columns(capped)
 
-        return [native]
+        (converted,) = super().apply(repair)
+        return (
+            [lambda: pl.from_pandas(converted())] if repair.edits or repair.find_rows else [native]
+        )

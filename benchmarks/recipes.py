@@ -1,42 +1,65 @@
 """Each rule as people write it without prepchecks, in pandas, NumPy or scikit-learn.
 
-A recipe takes the features and the target and returns a `Repair`, which `Repair.apply` carries out.
+A recipe takes the features and the target and returns a `Repair`, which holds all that it takes to
+repair this table or another.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pandera.pandas as pa
+from pandas.tseries.api import guess_datetime_format
 from sklearn import ensemble, feature_selection
 
 from benchmarks.peers import unbalanced
 from benchmarks.workloads import TARGET
 
 PLACEHOLDERS = ["", "?", "n/a"]
+CODES = [-9, *(sign * (10**digits - 1) for digits in range(2, 8) for sign in (1, -1))]
+SHARED_ROWS = 1000
+"""`no_shared_rows` compares a table with this many of its own first rows."""
 
 
 @dataclass
 class Repair:
+    """Columns to drop, bounds to cap at, a function for each column to edit, and rows to drop.
+
+    `find_rows` marks the rows of any table, and `rows` are those of the table that was judged.
+    """
+
     drop: list = field(default_factory=list)
-    bounds: tuple | None = None
-    blank: list = field(default_factory=list)
-    rows: pd.Series | None = None
+    bounds: dict = field(default_factory=dict)
+    edits: dict = field(default_factory=dict)
+    find_rows: Callable | None = None
+    rows: np.ndarray | None = None
     clean: bool = True
 
     @property
     def passed(self):
-        return self.clean and not len(self.drop) and not self.blank
+        return self.clean and not self.drop and not self.edits
 
-    def apply(self, table):
+    def apply(self, table, *, copy, replay=False):
+        """The repaired table. With `copy`, each column that would be shared is copied, once."""
+        if self.find_rows:
+            rows = np.asarray(self.find_rows(table)) if replay else self.rows
+            if rows.any():
+                return table[~rows]
         table = table.drop(columns=self.drop)
-        if self.bounds:
-            low, high = self.bounds
-            table = table.assign(
-                **{name: table[name].clip(low[name], high[name]) for name in low.index}
-            )
-        table = table.assign(**{n: table[n].mask(table[n].isin(PLACEHOLDERS)) for n in self.blank})
-        return table if self.rows is None else table[~self.rows]
+        new = {name: table[name].clip(*bounds) for name, bounds in self.bounds.items()}
+        new |= {name: edit(table[name]) for name, edit in self.edits.items()}
+        if not new:
+            return table.copy(deep=copy)
+        columns = {
+            name: new[name] if name in new else table[name].copy(deep=copy) for name in table
+        }
+        return pd.DataFrame(columns, copy=False)
+
+
+def text(x):
+    return x.select_dtypes(["str", "object", "category"])
 
 
 def numeric(x):
@@ -57,9 +80,13 @@ def bounded(x, low, high):
     x = x[low.index]
     if any(dtype.kind in "iu" for dtype in x.dtypes):
         low, high = np.ceil(low), np.floor(high)
-    return Repair(
-        bounds=(low, high), clean=not ((x < low) | (x > high)).to_numpy(na_value=False).any()
-    )
+    outside = ((x < low) | (x > high)).to_numpy(na_value=False).any()
+    return Repair(bounds={name: (low[name], high[name]) for name in x}, clean=not outside)
+
+
+def fixed_bounds(x, y):
+    names = numeric(x).columns
+    return bounded(x, pd.Series(0, names), pd.Series(1000, names))
 
 
 def iqr(x, y):
@@ -108,8 +135,8 @@ def combinations(x, y):
 
 def filled(x):
     """What scikit-learn needs: codes for categories, and no gaps."""
-    text = x.columns.difference(numeric(x).columns)
-    x = x.assign(**{name: pd.factorize(x[name])[0] for name in text}).astype(float)
+    others = x.columns.difference(numeric(x).columns)
+    x = x.assign(**{name: pd.factorize(x[name])[0] for name in others}).astype(float)
     return x.fillna(x.mean()).fillna(0)
 
 
@@ -131,22 +158,117 @@ def leaks(x, y):
     return where((auc - 0.5).abs() > 0.48)
 
 
-def dropping(rows):
-    return Repair(rows=rows, clean=not rows.any())
+def dropping(find):
+    """The recipe that drops the rows that `find` marks, given the features and the target."""
+
+    def recipe(x, y):
+        rows = np.asarray(find(x, y))
+        return Repair(find_rows=partial(_split, find), rows=rows, clean=not rows.any())
+
+    return recipe
+
+
+def _split(work, table):
+    return work(table.drop(columns=TARGET), table[TARGET])
 
 
 def forest(x, y):
+    """Like a plan, it keeps the rows that it dropped, and no model."""
     model = ensemble.IsolationForest(
         max_samples=min(len(x), 50_000), n_jobs=-1, contamination=0.002
     )
-    return dropping(pd.Series(model.fit_predict(filled(x)) < 0, index=x.index))
+    rows = model.fit_predict(filled(x)) < 0
+    return dropping(lambda x, y: rows)(x, y)
+
+
+def shared_rows(x, y):
+    known = pd.util.hash_pandas_object(x[:SHARED_ROWS], index=False)
+    return dropping(lambda x, y: pd.util.hash_pandas_object(x, index=False).isin(known))(x, y)
+
+
+def small_classes(x, y):
+    sizes = y.value_counts()
+    return dropping(lambda x, y: y.isin(sizes.index[sizes < 10]))(x, y)
+
+
+def blanking(marks, columns):
+    """Blank the cells that `marks` finds, in those of the columns that have any."""
+    names = [name for name, column in columns.items() if marks(column).any()]
+    return Repair(edits=dict.fromkeys(names, lambda column: column.mask(marks(column))))
 
 
 def placeholders(x, y):
-    text = x.select_dtypes(exclude="number")
+    return blanking(lambda column: column.str.strip().str.lower().isin(PLACEHOLDERS), text(x))
+
+
+def missing_codes(x, y):
+    x = numeric(x)
+    return blanking(lambda c: c.isin(CODES), x.loc[:, x.min().isin(CODES) | x.max().isin(CODES)])
+
+
+def gross_errors(x, y):
+    sizes = numeric(x).abs()
+    limits = 80 * sizes.median()
+    far = limits[((limits > 0) & (sizes.max() > limits)).to_numpy(dtype=bool, na_value=False)]
+    return Repair(edits={n: lambda c, top=top: c.mask(c.abs() > top) for n, top in far.items()})
+
+
+def ids(x, y):
+    x = x.select_dtypes(["integer", "str", "object", "category"])
+    return where(x.nunique() > 0.9 * x.count())
+
+
+def relabelled(x, y):
+    codes = {name: pd.factorize(column)[0] for name, column in x.items()}
+    few = {name: c.tobytes() for name, c in codes.items() if 4 * c.max() < len(x)}
+    return where(pd.Series(few, dtype=object).duplicated())
+
+
+def converting(reader_of):
+    """The recipe that converts the text columns which `reader_of(first value)` mostly reads."""
+
+    def recipe(x, y):
+        edits = {}
+        for name, column in text(x).items():
+            counts = column.value_counts()
+            read = reader_of(str(counts.index[0])) if len(counts) else None
+            if read and counts[read(counts.index.astype(str)).notna()].sum() > 0.9 * counts.sum():
+                edits[name] = read
+        return Repair(edits=edits)
+
+    return recipe
+
+
+def date_reader(example):
+    layout = guess_datetime_format(example)
+    return layout and partial(pd.to_datetime, format=layout, errors="coerce")
+
+
+def blanks(x, y):
     return Repair(
-        blank=[n for n, c in text.items() if c.str.strip().str.lower().isin(PLACEHOLDERS).any()]
+        [n for n, c in text(x).items() if ((c.str.strip() == "") | c.isna()).mean() > 0.9]
     )
+
+
+_PRESET_REPAIRS = [
+    *("no_missing_codes", "no_gross_errors", "not_constant", "no_duplicate_columns"),
+    *("no_relabelled_copies", "nan_class_balance", "max_nan_share"),
+]
+_PRESET_WARNS = [
+    *("no_duplicate_rows", "no_placeholders", "labelled_rows", "min_class_size", "no_id_columns"),
+    *("no_numbers_as_text", "no_dates_as_text", "no_target_leakage", "max_blank_share"),
+    "max_correlation",
+]
+
+
+def preset(x, y):
+    """The recipe of each of the preset's rules, once. It runs none of the preset's tests."""
+    repairs = [RECIPES[name](x, y) for name in _PRESET_REPAIRS]
+    drop = list({*repair.drop for repair in repairs})
+    edits = {n: edit for repair in repairs for n, edit in repair.edits.items() if n not in drop}
+    kept = x.drop(columns=drop)
+    warnings = [name for name in _PRESET_WARNS if not RECIPES[name](kept, y).passed]
+    return Repair(drop, edits=edits, clean=not warnings)
 
 
 RECIPES = {
@@ -166,25 +288,38 @@ RECIPES = {
     "no_target_leakage": leaks,
     "no_multivariate_outliers": forest,
     "no_placeholders": placeholders,
-    "labelled_rows": lambda x, y: dropping(y.isna()),
-    "max_row_nan_share": lambda x, y: dropping(x.isna().mean(axis=1) > 0.95),
+    "labelled_rows": dropping(lambda x, y: y.isna()),
+    "max_row_nan_share": dropping(lambda x, y: x.isna().mean(axis=1) > 0.95),
     "forbidden_columns": lambda x, y: Repair([name for name in x if name.lower() == "lab_00001"]),
+    "within_bounds": fixed_bounds,
+    "no_missing_codes": missing_codes,
+    "no_gross_errors": gross_errors,
+    "no_id_columns": ids,
+    "no_relabelled_copies": relabelled,
+    "no_numbers_as_text": converting(lambda _: partial(pd.to_numeric, errors="coerce")),
+    "no_dates_as_text": converting(date_reader),
+    "max_blank_share": blanks,
+    "no_duplicate_rows": dropping(lambda x, y: x.assign(**{TARGET: y}).duplicated()),
+    "no_shared_rows": shared_rows,
+    "min_class_size": small_classes,
+    "preset": preset,
 }
 ONE_COLUMN_AT_A_TIME = [*list(RECIPES)[:8], "no_placeholders"]
 
 
 def judge(name, table):
-    return RECIPES[name](table.drop(columns=TARGET), table[TARGET])
+    return _split(RECIPES[name], table)
 
 
-def fix(name, table):
-    return judge(name, table).apply(table)
+def fix(name, table, *, copy=False):
+    return judge(name, table).apply(table, copy=copy)
 
 
 def gate(table, low, high):
-    table = table[low.index]
+    """Each column's missing share, its commonest value's count, and its share out of range."""
     top = [column.value_counts().max() for _, column in table.items()]
-    return table.isna().mean(), ((table < low) | (table > high)).mean(), top
+    numbers = table[low.index]
+    return table.isna().mean(), ((numbers < low) | (numbers > high)).mean(), top
 
 
 def report(name, table):
