@@ -1,6 +1,7 @@
 """Make the manual's pictures from the quick start's data: python -m docs.images.draw"""
 
 import io
+import os
 import shutil
 from pathlib import Path
 
@@ -45,6 +46,7 @@ def _plots(result: prep.FixResult) -> bytes:
 
 
 if __name__ == "__main__":
+    os.environ.setdefault("SOURCE_DATE_EPOCH", "1798761600")  # the same page gives the same file
     fixed = prep.fix(lab_table(), prep.recommended_schema(target="outcome", exclude=["patient_id"]))
     _save(_report(fixed), "report.png")
     capped = prep.recommended_schema(target="outcome", exclude=["patient_id"], iqr_bounds=3)
