@@ -51,7 +51,8 @@ class PastRows:
         if len(self.sizes) < FEWEST_BATCHES:
             yield (
                 "rows",
-                f"the number of rows is unknown; name {FEWEST_BATCHES} or more batches with by",
+                f"the number of rows is unknown; name {FEWEST_BATCHES} or more batches with "
+                "by= or --by",
             )
         if hashes is None and self.n_hashed:
             for test in ("repeats", "seen"):

@@ -99,7 +99,7 @@ def _notes(results: Results, run: Run, headline: str) -> Iterator[str]:
     elif any(results.shape):
         yield _extent(results, run.plan)
         if run.applied:
-            yield f"The result is in {show(run.output)}, with {_changes(run.applied)}."
+            yield f"The result is in {show(run.output)}: {_changes(run.applied)}."
         else:
             yield "Nothing was changed."
         if not run.plan and (n_dropped := len(dropped_columns(results))):
@@ -131,4 +131,4 @@ def _changes(applied: Applied) -> str:
         (applied.rows_dropped, "row", "dropped"),
     )
     parts += [f"{counted(count, noun)} {verb}" for count, noun, verb in counts if count]
-    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+    return "; ".join(parts)

@@ -53,6 +53,11 @@ def numbers(words):
     return [float(digits.replace(",", "")) / (100 if sign else 1) for digits, sign in found]
 
 
+def page_of(data, *checks, verb=prep.audit, **options):
+    found = verb(pd.DataFrame(data), prep.build_schema(*checks, **options))
+    return parse(getattr(found, "report", found).to_html())
+
+
 def cards(report):
     """Each card by its column's name, in the page's order."""
     return {card.find("h2/span").text: card for card in parse(report.to_html()).iter("article")}

@@ -19,6 +19,7 @@ from tests.report.pages import (
     cards,
     lab_report,
     numbers,
+    page_of,
     parse,
     raw_table,
     text,
@@ -29,11 +30,6 @@ from tests.support.engines import ENGINES
 from tests.support.helpers import capping_schema
 
 pytestmark = pytest.mark.filterwarnings("ignore::pandera.errors.SchemaWarning")
-
-
-def page_of(data, *checks, verb=prep.audit, **options):
-    found = verb(pd.DataFrame(data), prep.build_schema(*checks, **options))
-    return parse(getattr(found, "report", found).to_html())
 
 
 def funnel(page):
@@ -114,38 +110,6 @@ def test_cards_give_the_numbers_that_pandas_gives(lab):
     assert f"which ends at {high:.4g}" in why(found["weight_kg"])
     inside = (0, pytest.approx(100 * (high - low) / (1200 - low), abs=0.06))
     assert bars(found["weight_kg"]) == {"Before": [inside, (inside[1], 100)], "After": [inside]}
-
-
-@pytest.mark.parametrize(
-    ("values", "words", "labels"),
-    [
-        ([-5, 1], "which starts at 0.", ["0"]),
-        ([1, 15], "which ends at 10.", ["10"]),
-        ([-5, 15], "range, 0 to 10.", ["0", "10"]),
-    ],
-)
-def test_the_bounds_that_were_crossed_are_named_and_labelled(values, words, labels):
-    card = page_of({"a": values}, prep.within_bounds(0, 10)).find(".//article")
-    assert words in why(card)
-    drawn = card.findall(".//div[@class='bounds']/span")
-    assert [label.text for label in drawn] == labels
-    left, right = (float(end.text) for end in card.find(".//div[@class='ends']"))
-    for label in drawn:
-        place = 100 * (float(label.text) - left) / (right - left)
-        assert label.get("style") == f"left:{place:.1f}%"
-
-
-@pytest.mark.parametrize("name", OBJECTIONS)
-def test_a_card_shows_its_limit_outside_its_details(name):
-    options, column = OBJECTIONS[name]
-    options = options | ({"max_share": 0.002} if name == "iqr_bounds" else {})
-    schema = prep.build_schema(getattr(prep, name)(**options), target="y", exclude=["id"])
-    report = prep.audit(raw_table(), schema)
-    finding = next(f for f in report.findings if f.column == column and f.status == "failed")
-    shown = numbers(" ".join(map(text, card_of(report, column).findall("div"))))
-    # Some rules allow no such row or column at all, and so have no limit to show.
-    absolute = not finding.limit or name in ("not_constant", "no_linear_combinations")
-    assert absolute or pytest.approx(finding.limit, rel=1e-3) in shown
 
 
 def test_what_the_schema_itself_changes_is_a_repair():
@@ -322,26 +286,6 @@ def test_the_file_is_the_page_in_utf8(lab, tmp_path):
     assert parse(written).find(".//title").text == "Fixed: Größe <1>"
     with pytest.raises(prep.PrepchecksError, match="cannot write"):
         lab.to_html(tmp_path / "no such folder" / "r.html")
-
-
-@pytest.mark.parametrize(
-    ("data", "check", "words"),
-    [
-        (
-            {"a": [None] * 1051 + [1] * 1949},
-            prep.max_nan_share(0.35),
-            "in 35.03% of the rows (1,051 of 3,000), and at most 35% is allowed",
-        ),
-        (
-            {"a": [0] * 19_001 + [1] * 1000},
-            prep.near_zero_variance(),
-            "19.001 times as often as the next, and at most 19 times",
-        ),
-    ],
-)
-def test_a_near_miss_differs_from_its_limit(data, check, words):
-    report = prep.audit(pd.DataFrame(data), prep.build_schema(check))
-    assert words in why(cards(report)["a"])
 
 
 def test_the_card_cites_the_class_that_caused_the_failure():

@@ -147,12 +147,12 @@ def test_the_page_of_apply(options, command):
     page, raw, out = command(f"apply p.json batch.csv -o out.csv {options}", data="batch.csv")
     dropped, changed = [name for name in raw if name not in out], changed_cells(raw, out)
     n_watched = len(out.columns.drop("y"))
-    losses = f", {len(dropped)} columns dropped and {len(raw) - len(out)} rows dropped"
+    lost = f"; {len(raw) - len(out)} rows dropped" if len(out) < len(raw) else ""
     assert header(page) == (
         "Failed 1 column failed a check." if options == "--force" else "Passed No check failed.",
         f"300 rows and {n_watched} of 10 columns were checked against the plan p.json. "
-        f"The result is in out.csv, with {sum(changed.values())} values changed in 2 columns"
-        f"{losses if len(out) < len(raw) else f' and {len(dropped)} columns dropped'}.",
+        f"The result is in out.csv: {sum(changed.values())} values changed in 2 columns; "
+        f"{len(dropped)} columns dropped{lost}.",
     )
     assert (len(out) < len(raw)) == (options == "--drop-rows")
     assert chips(page, "changed") == [

@@ -36,7 +36,7 @@ class HoldsCodes(Evidence):
 
 @dataclass(frozen=True)
 class HoldsErrors(Evidence):
-    """The values whose size is above the finding's limit, which is infinite if only they are.
+    """The values whose size is above the fence, which is infinite if only they are.
 
     Attributes:
         fence: The size above which a value counts as an error.
@@ -65,7 +65,7 @@ class HoldsErrors(Evidence):
             cause = "A division by zero gives such values, and most models refuse them."
         elif not self.certain:
             cause = "They may be real, so check them at their source."
-        limit = "" if math.isinf(finding.limit) else f", and the limit is {rounded(finding.limit)}"
+        limit = "" if math.isinf(self.fence) else f", and larger than {rounded(self.fence)}"
         return Explanation(
             f"Against the rest, {self._what(finding)}{limit}. {cause}",
             ShareOfRows(finding.observed),

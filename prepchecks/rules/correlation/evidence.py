@@ -7,11 +7,18 @@ from prepchecks.rules.findings import Evidence, Explanation, Finding
 from prepchecks.rules.pictures import gauge
 from prepchecks.wording import beside_limit, on_a_sample, rounded
 
+_EXACT = 1 - 1e-9
+
 
 def _method(finding: Finding) -> str:
     """The word that goes before "r". Pearson's needs none."""
     method = finding.source.method
     return "" if method == "pearson" else f"{method.title()} "
+
+
+def _short_of_one(strength: float, extra: int) -> str:
+    """A strength that is not exact is never rounded up to 1, which would make a copy of it."""
+    return rounded(strength if strength > _EXACT else min(strength, 1 - 1e-4 / 10**extra), extra)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,12 +46,19 @@ class Correlated(Evidence):
         )
 
     def explain(self, finding: Finding) -> Explanation:
-        partner, (r, allowed) = show(self.partner), self._beside_limit(finding)
+        partner = show(self.partner)
+        strength, allowed = beside_limit(abs(self.r), finding.limit, _short_of_one)
         moves = "moves opposite to" if self.r < 0 else "rises and falls with"
         return Explanation(
             f"It {moves} {partner} so closely that one of the two is enough "
-            f"(correlation {r}, limit {allowed}).",
-            gauge("Strength of correlation, 0 to 1", partner, abs(self.r), finding.limit, rounded),
+            f"(correlation {'-' * (self.r < 0)}{strength}, limit {allowed}).",
+            gauge(
+                "Strength of correlation, 0 to 1",
+                partner,
+                abs(self.r),
+                finding.limit,
+                _short_of_one,
+            ),
         )
 
 
