@@ -6,8 +6,9 @@ together; edits are views on top of those, so nothing is copied until a table is
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
@@ -282,6 +283,11 @@ class Part:
     start: int = 0
     whole: bool = True
     labels_repeat: bool = False
+
+    @cached_property
+    def marked(self) -> dict[Hashable, Mask]:
+        """Rows that took long to find, by what found them. A fix asks for them three times."""
+        return {}
 
     def select(self, rows: NDArray[np.intp]) -> Part:
         """The partition with only these rows."""

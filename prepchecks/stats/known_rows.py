@@ -47,9 +47,11 @@ class KnownRows:
 
     def found_in(self, part: Part) -> Mask:
         """Which of the partition's rows are among these."""
-        rounded = self.exact is None or _has_float32(part.columns, self.columns)
-        known, hashes = self._hashes[rounded], _hashed(part, self.columns, rounded)
-        return np.asarray(known.searchsorted(hashes, "right") > known.searchsorted(hashes))
+        if self not in part.marked:
+            rounded = self.exact is None or _has_float32(part.columns, self.columns)
+            known, hashes = self._hashes[rounded], _hashed(part, self.columns, rounded)
+            part.marked[self] = known.searchsorted(hashes, "right") > known.searchsorted(hashes)
+        return part.marked[self]
 
     def plain(self) -> dict[str, Any]:
         """The digests as plain values, for a schema file."""
