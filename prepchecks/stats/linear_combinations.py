@@ -19,7 +19,7 @@ from prepchecks.stats.moments import Moments
 
 MAX_COLUMNS = 5000
 TOLERANCE = 1e-7
-_BLOCK_CELLS = 1 << 22
+_BLOCK_CELLS = 1 << 17  # a QR factor is several times faster on a block that stays in cache
 
 
 class Dependence(NamedTuple):
