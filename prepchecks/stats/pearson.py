@@ -19,7 +19,6 @@ from prepchecks.stats.unrelated_pairs import doubtful_pairs, proved_below
 _PAIR_CALL, _PAIR_ROW = 20_000, 6.0
 _COLUMN_CALL, _COLUMN_ROW, _PRODUCT_ROW = 10_000, 4.0, 0.035
 _SMALL_CELLS = 1 << 18
-_FEW_PAIRS = 4
 
 
 class PearsonSearch(PairSearch):
@@ -62,20 +61,25 @@ class PearsonSearch(PairSearch):
         sparse = sorted(filled)[len(filled) // 10]
         return int(min(sparse / (1.2 * max(1 - self.limit, 0.01)), 32))
 
+    def _pairs_per_column(self, n_rows: int, columns: int) -> float:
+        """How many exact pairs cost as much as one column in a screen of this many columns."""
+        products = _COLUMN_CALL + n_rows * (_COLUMN_ROW + _PRODUCT_ROW * min(columns, self.focus))
+        return products / (_PAIR_CALL + n_rows * _PAIR_ROW)
+
     def _worth_screening(self, n_rows: int) -> bool:
         """Whether matrix products cost less than computing the open pairs one by one."""
         counts = self._open_counts()
         columns, pairs = int(np.count_nonzero(counts)), int(counts.sum()) // 2
-        products = _COLUMN_CALL + n_rows * (_COLUMN_ROW + _PRODUCT_ROW * min(columns, self.focus))
         if self._table.partitioned and pairs <= 2 * columns:  # not worth reading everything again
             return False
-        return pairs * (_PAIR_CALL + n_rows * _PAIR_ROW) > columns * products
+        return pairs > columns * self._pairs_per_column(n_rows, columns)
 
     def _clear_unrelated(self, part: Part, columns: Sequence[Scaled], filled: Array) -> None:
         tiles = doubtful_pairs(part, columns, filled, self.focus, self.limit, self.overlap)
         self._keep_open((a, b, doubtful | ~self._trusted(a, b)) for a, b, doubtful in tiles)
-        # Most of these pairs are above the limit, and their columns then need no further screen.
-        self._compute(self._open_pairs(most=_FEW_PAIRS))
+        # A column with a few open pairs costs less on its own than in the next screen.
+        few = self._pairs_per_column(part.n_rows, int(np.count_nonzero(self._open_counts())))
+        self._compute(self._open_pairs(most=few))
 
     def _screen_uncleared(self, columns: Sequence[Scaled]) -> None:
         """Some rows cannot clear a nearly empty column. Its pairs alone then need all rows."""
