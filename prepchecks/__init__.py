@@ -25,6 +25,7 @@ from prepchecks.errors import PrepchecksError, SkippedColumnWarning
 from prepchecks.fixer import FixResult, Plan, fix
 from prepchecks.plans.batch_schema import batch_schema
 from prepchecks.profile import Profile
+from prepchecks.progress import show_progress
 from prepchecks.report.report import Report
 from prepchecks.rules import pictures
 from prepchecks.rules.base import Rule, Scope, Stage
@@ -76,6 +77,7 @@ __all__ = [
     "pictures",
     "recommended_schema",
     "register",
+    "show_progress",
 ]
 __all__ += catalog.__all__
 

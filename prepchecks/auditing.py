@@ -7,6 +7,7 @@ from prepchecks.bridge.native_checks import native_findings
 from prepchecks.bridge.preparation import prepare_index, prepare_table
 from prepchecks.engines import open_table
 from prepchecks.report.report import Report
+from prepchecks.rules.judging import announce
 
 
 def audit(data: Any, schema: Any) -> Report:
@@ -28,6 +29,7 @@ def audit(data: Any, schema: Any) -> Report:
         layout, prepared.source if prepared.data is data else open_table(data)
     )
     for part in (prepared, *(index for _, index in prepare_index(prepared.data, layout))):
+        announce(part.profile, [placed for placed, _ in part.placed])
         for placed, _ in part.placed:
             findings += placed.judge(part.profile)
     shape = (prepared.profile.n_rows, len(prepared.source.columns))

@@ -2,6 +2,7 @@
 
 import difflib
 import math
+from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from typing import Any
 
@@ -63,4 +64,12 @@ def require_columns(wanted: Iterable[Label], known: Collection[Label], role: str
         raise PrepchecksError(
             f"{role} {absent[0]!r} is not in the table{suggest(absent[0], known)}{more}; "
             "correct the name or add the column"
+        )
+
+
+def require_distinct(labels: Iterable[Label]) -> None:
+    """Raise if two columns have the same label."""
+    if repeated := [label for label, count in Counter(labels).items() if count > 1]:
+        raise PrepchecksError(
+            f"the table has duplicate column labels: {show_some(repeated)}; rename or drop them"
         )

@@ -2,10 +2,11 @@
 
 import operator
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property, partial
-from typing import Any
+from dataclasses import replace
+from functools import cache, cached_property, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,24 +14,34 @@ from prepchecks.actions import Action, ColumnError, apply_actions, repaired
 from prepchecks.engines.base import Array, Kind, Part, Table
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label
-from prepchecks.stats.base import Statistic, measure
+from prepchecks.stats.base import Statistic, measure, measure_later
 from prepchecks.stats.classes import Classes, gaps_by_class
-from prepchecks.stats.counts import Frequencies, MissingCount, frequencies
+from prepchecks.stats.counts import Frequencies, MissingCount, first_counts, frequencies
 from prepchecks.stats.exact import EXACT, OutsideExactly, Scale, clock_between
 from prepchecks.stats.moments import ColumnMoments, Moments
 from prepchecks.stats.pair_search import PairSearch
-from prepchecks.stats.pearson import PearsonSearch
-from prepchecks.stats.quantiles import Quantile, quantiles
-from prepchecks.stats.random_numbers import generator
+from prepchecks.stats.pearson import GUESSING_ROWS, PearsonSearch, likely_pairs
+from prepchecks.stats.quantiles import Quantile, Sketched, quantiles, second_pass
 from prepchecks.stats.ranges import Outliers, Outside
 from prepchecks.stats.rank_correlation import KendallSearch, SpearmanSearch
+from prepchecks.stats.samples import NESTED_ROWS, Sample, draw_later
 
-_SAMPLE_ROWS, _LEAST_SAMPLE_ROWS, _SAMPLE_CELLS = 100_000, 5000, 1 << 24
-_GAPS, _FREQUENCIES, _INSIDE = "gaps", "frequencies", "inside"
+_LEAST_SAMPLE_ROWS, _SAMPLE_CELLS = 5000, 1 << 24
+_GAPS, _FREQUENCIES, _INSIDE, _EXPECTED = "gaps", "frequencies", "inside", "expected"
+
+
+class _Held(NamedTuple):
+    """A sample of all columns, with the default seed, that smaller samples are taken from."""
+
+    size: int
+    sample: Callable[[], Sample]
 
 
 class Profile:
-    """Measurements of one table. Ask for all columns at once: each request is one pass."""
+    """Measurements of one table. Ask for all columns at once: each request is one pass.
+
+    On a partitioned table, what a rule says that it will `expect` shares a pass with other work.
+    """
 
     def __init__(self, table: Table) -> None:
         self.table = table = table.surveyed()
@@ -40,6 +51,8 @@ class Profile:
         self._searches: dict[Hashable, PairSearch] = {}
         self._rows_dropped: dict[Action, int] = {}
         self._edits: Counter[Label] = Counter()
+        self._held: _Held | None = None
+        self._tried: tuple[Sequence[Action], Callable[[], dict[Label, str]]] | None = None
 
     @cached_property
     def n_rows(self) -> int:
@@ -55,13 +68,30 @@ class Profile:
     def measure[R](self, labels: Iterable[Label], statistic: Statistic[Any, R]) -> dict[Label, R]:
         """Any statistic, for each of these columns."""
         return self._remember(
-            labels, statistic, lambda new: measure(self.table, dict.fromkeys(new, statistic))
+            labels, statistic, lambda new: self._measure(dict.fromkeys(new, statistic))
         )
+
+    def expect(self, labels: Iterable[Label], statistic: Statistic[Any, Any]) -> None:
+        """Let the next pass take this statistic too, so that `measure` needs none of its own."""
+        self._expect(dict.fromkeys(labels, statistic))
+
+    def _expect(self, by_label: Mapping[Label, Statistic[Any, Any]]) -> None:
+        new = {c: stat for c, stat in by_label.items() if (_EXPECTED, stat) not in self._known[c]}
+        if new:
+            results = cache(measure_later(self.table, new))
+            for label, statistic in new.items():
+                self._known[label][_EXPECTED, statistic] = results
+
+    def _measure[R](self, by_label: Mapping[Label, Statistic[Any, R]]) -> dict[Label, R]:
+        if not self.table.partitioned:
+            return measure(self.table, by_label)
+        self._expect(by_label)
+        return {c: self._known[c][_EXPECTED, statistic]()[c] for c, statistic in by_label.items()}
 
     def missing(self, labels: Iterable[Label]) -> dict[Label, int]:
         """Each column's number of gaps."""
         return self._remember(
-            labels, (_GAPS,), lambda new: measure(self.table, dict.fromkeys(new, MissingCount()))
+            labels, (_GAPS,), lambda new: self._measure(dict.fromkeys(new, MissingCount()))
         )
 
     def moments(self, labels: Iterable[Label]) -> dict[Label, Moments]:
@@ -71,8 +101,26 @@ class Profile:
     def quantiles(self, labels: Iterable[Label], *shares: float) -> dict[Label, list[Quantile]]:
         """Quantiles of each numeric column's finite values; an empty list if it has none."""
         return self._remember(
-            labels, shares, lambda new: quantiles(self.table, shares, dict.fromkeys(new))
+            labels, shares, lambda new: self.distances(dict.fromkeys(new), *shares)
         )
+
+    def distances(
+        self, centres: Mapping[Label, float | None], *shares: float
+    ) -> dict[Label, list[Quantile]]:
+        """As `quantiles`, of the absolute distances from each column's centre, if it has one."""
+        return quantiles(self.table, self._measure, shares, centres)
+
+    def expect_quantiles(self, labels: Iterable[Label], *shares: float) -> Iterator[None]:
+        """Let the next two passes find these quantiles. It yields between the two."""
+        sketches = dict.fromkeys(labels, Sketched(shares, None))
+        self._expect(sketches)
+        yield
+        self._expect(second_pass(self._measure(sketches)))
+
+    def expect_frequencies(self, labels: Sequence[Label], most: int) -> None:
+        """Let the next pass do the counting for `frequencies`."""
+        for by_label in first_counts(self.table, labels, most):
+            self._expect(by_label)
 
     def frequencies(self, labels: Sequence[Label], most: int) -> dict[Label, Frequencies]:
         """Distinct and top counts, exact for a column with at most `most` distinct values."""
@@ -80,7 +128,9 @@ class Profile:
             known = self._known[label].get(_FREQUENCIES)
             if known and not known.exact and known.distinct <= most:
                 del self._known[label][_FREQUENCIES]
-        return self._remember(labels, _FREQUENCIES, lambda new: frequencies(self.table, new, most))
+        return self._remember(
+            labels, _FREQUENCIES, lambda new: frequencies(self.table, self._measure, new, most)
+        )
 
     def outliers(self, bounds: Mapping[Label, tuple[Any, Any]]) -> dict[Label, Outliers]:
         """What lies outside the bounds of each column of numbers or times."""
@@ -105,32 +155,57 @@ class Profile:
 
     def class_gaps(self, labels: Sequence[Label], target: Label, classes: Classes) -> Array:
         """The number of gaps, one row for each column and one column for each class."""
+        self.expect_class_gaps(labels, target, classes)
+        key = (_GAPS, target, self._edits[target])
+        found = [self._known[label][key]()[label] for label in labels]
+        return np.array(found, dtype=np.int64).reshape(-1, len(classes.sizes))
 
-        def count(new: list[Label]) -> dict[Label, Array]:
-            return dict(zip(new, gaps_by_class(self.table, new, target, classes), strict=True))
+    def expect_class_gaps(self, labels: Sequence[Label], target: Label, classes: Classes) -> None:
+        """Let the next pass do the counting for `class_gaps`."""
 
-        found = self._remember(labels, (_GAPS, target, self._edits[target]), count)
-        return np.array(list(found.values()), dtype=np.int64).reshape(-1, len(classes.sizes))
+        def later(new: list[Label]) -> dict[Label, Callable[[], dict[Label, Array]]]:
+            return dict.fromkeys(new, cache(gaps_by_class(self.table, new, target, classes)))
+
+        self._remember(labels, (_GAPS, target, self._edits[target]), later)
 
     def rows_dropped_by(self, action: Action) -> int:
         """How many rows the action would drop."""
         if action not in self._rows_dropped:
             self._rows_dropped[action] = self.table.reduce(
-                partial(_count_rows, action), operator.add
+                partial(_count_rows, action), operator.add, action.reads
             )
         return self._rows_dropped[action]
 
     def sample(self, labels: Sequence[Label], n_rows: int, seed: int = 0) -> Part:
-        """At most `n_rows` rows in memory, in order; the same rows on every engine."""
-        if self.n_rows <= n_rows:
-            return self.table.gather(labels, None)
-        rows = generator(seed).choice(self.n_rows, n_rows, replace=False)
-        return self.table.gather(labels, np.sort(rows))
+        """At most `n_rows` rows in memory, in order; the same rows on every ordered engine.
+
+        Where the table has no order, their values choose the rows and put them in order.
+        """
+        return self.sample_later(labels, n_rows, seed)()
+
+    def sample_later(
+        self, labels: Sequence[Label], n_rows: int, seed: int = 0
+    ) -> Callable[[], Part]:
+        """A function that gives the `sample`, which the next pass draws if it has to."""
+        size = min(n_rows, self.n_rows)
+        if not seed:
+            self.expect_sample(size)
+        held = self._held if not seed and self._held and size <= self._held.size else None
+        drawn = held.sample if held else draw_later(self.table, labels, size, seed)
+        return lambda: drawn().first(labels, size)
+
+    def expect_sample(self, n_rows: int) -> None:
+        """Let the next pass draw a sample that serves every `sample` of up to this many rows."""
+        table, size = self.table, min(n_rows, self.n_rows)
+        costly = table.partitioned or not table.ordered
+        fits = size <= _sample_rows(len(table.columns))
+        if costly and fits and (self._held is None or self._held.size < size):
+            self._held = _Held(size, cache(draw_later(table, list(table.columns), size, 0)))
 
     def in_memory(self, labels: Sequence[Label], seed: int = 0) -> Part:
         """All rows for a statistic that cannot be merged; of a partitioned table, a sample."""
-        size = min(_SAMPLE_ROWS, max(_SAMPLE_CELLS // max(len(labels), 1), _LEAST_SAMPLE_ROWS))
-        return self.sample(labels, size if self.table.partitioned else self.n_rows, seed)
+        size = _sample_rows(len(labels)) if self.table.partitioned else self.n_rows
+        return self.sample(labels, size, seed)
 
     def pairs(
         self, labels: Sequence[Label], focus: int, method: str, limit: float, overlap: int
@@ -151,7 +226,10 @@ class Profile:
     ) -> PairSearch:
         if method == "pearson":
             moments = self.moments(labels)
-            return PearsonSearch(self.table, self.n_rows, moments, limit, overlap, focus)
+            likely = []
+            if self.table.partitioned:
+                likely = likely_pairs(self.sample(labels, GUESSING_ROWS), limit, focus)
+            return PearsonSearch(self.table, self.n_rows, moments, limit, overlap, focus, likely)
         part = self.in_memory(labels)
         searcher = SpearmanSearch if method == "spearman" else KendallSearch
         search = searcher(part, limit, overlap, focus)
@@ -186,6 +264,7 @@ class Profile:
                 for key, found in self._searches.items()
                 if edited.isdisjoint(found.labels)
             }
+            after._held = self._held and _repaired_sample(self._held, actions)
         return after
 
     def after_conversions(self, actions: Sequence[Action]) -> tuple[Profile, dict[Label, str]]:
@@ -193,8 +272,17 @@ class Profile:
         if not actions or not self.table.partitioned:  # in memory, any error is raised here
             with suppress(PrepchecksError):
                 return self.after(actions), {}
-        refused = self.table.reduce(partial(_refusals, actions), operator.or_)
+        refused = self.expect_conversions(actions)()
         return self.after([action for action in actions if action.column not in refused]), refused
+
+    def expect_conversions(self, actions: Sequence[Action]) -> Callable[[], dict[Label, str]]:
+        """Let the next pass try the actions, for `after_conversions`."""
+        if self._tried is None or self._tried[0] != actions:
+            self._tried = (
+                actions,
+                self.table.reduce_later(partial(_refusals, actions), operator.or_),
+            )
+        return self._tried[1]
 
     def _remember[R](
         self,
@@ -207,6 +295,23 @@ class Profile:
         for label, result in compute(new).items() if new else ():
             memories[label][key] = result
         return {label: known[key] for label, known in memories.items()}
+
+
+def _sample_rows(n_columns: int) -> int:
+    return min(NESTED_ROWS, max(_SAMPLE_CELLS // max(n_columns, 1), _LEAST_SAMPLE_ROWS))
+
+
+def _repaired_sample(held: _Held, actions: Sequence[Action]) -> _Held | None:
+    """The sample after actions that dropped no row; `None` if some need more than its rows."""
+    edits = [action for action in actions if not action.drops_rows]
+    if any(a.needs_positions or a.adds or (a.writes and not a.keeps_dtype) for a in edits):
+        return None
+
+    @cache
+    def sample() -> Sample:
+        return replace(held.sample(), part=apply_actions(edits, held.sample().part))
+
+    return _Held(held.size, sample)
 
 
 def _count_rows(action: Action, part: Part) -> int:

@@ -38,7 +38,18 @@ def across_partitions(table: Table, actions: Sequence[Action]) -> tuple[Table, S
 
 def _edited(table: Table, actions: Sequence[Action]) -> Table:
     drops_rows = any(action.drops_rows for action in actions)
-    return table.edit(partial(apply_actions, actions), same_rows=not drops_rows)
+    return table.edit(
+        partial(apply_actions, actions), same_rows=not drops_rows, needs=partial(_needs, actions)
+    )
+
+
+def _needs(actions: Sequence[Action], wanted: set[Label]) -> set[Label]:
+    """The columns from which the actions make the wanted ones, or choose the rows to drop."""
+    needed = set(wanted)
+    for action in reversed(actions):
+        if action.drops_rows or not needed.isdisjoint((*action.writes, *action.adds)):
+            needed.update(action.reads)
+    return needed
 
 
 def apply_actions(actions: Sequence[Action], part: Part, record: Recorder | None = None) -> Part:

@@ -38,6 +38,8 @@ KNOWN_CLASSES = frozenset(
         *(f"pandas.components.{c}" for c in ("Column", "ParsedColumn", "Index", "MultiIndex")),
         "polars.container.DataFrameSchema",
         *(f"polars.components.{c}" for c in ("Column", "ParsedColumn")),
+        *(f"{library}.container.DataFrameSchema" for library in ("pyarrow", "ibis")),
+        *(f"{library}.components.Column" for library in ("pyarrow", "ibis")),
         "geopandas.container.GeoDataFrameSchema",
     )
 )

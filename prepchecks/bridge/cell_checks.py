@@ -2,12 +2,11 @@
 
 import operator
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-import pandas as pd
 from pandera.pandas import Check, Column, DataFrameSchema
 
 from prepchecks.bridge.attributes import index_levels
@@ -17,7 +16,7 @@ from prepchecks.bridge.frame_edits import has_default, plain_class
 from prepchecks.bridge.layout import Layout, clone, matches
 from prepchecks.bridge.native_checks import native_findings
 from prepchecks.bridge.unique_keys import JOINT_KEY, repeated_keys
-from prepchecks.engines import open_table
+from prepchecks.engines import reopened
 from prepchecks.engines.base import Part, Table
 from prepchecks.errors import PrepchecksError
 from prepchecks.json_values import through_json
@@ -98,11 +97,12 @@ class CellChecks:
         if len(joint) < len(joint_keys(schema)):  # Pandera would demand that the rest be unique
             found.append(_skipped(None, JOINT_KEY, "a column of the key is absent or left out"))
             schema = clone(schema, unique=joint or None)
+        repeated: Callable[[], list[Finding]] = list
         if table.partitioned:
             unique = [
                 c for k, each in columns.items() if each.unique for c in matches(k, each, labels)
             ]
-            found += repeated_keys(table, list(dict.fromkeys(unique)), joint)
+            repeated = repeated_keys(table, list(dict.fromkeys(unique)), joint)
             columns = {key: clone(column, unique=False) for key, column in columns.items()}
             schema = clone(schema, unique=None)
             if any(part.unique for part in (*index_levels(schema), schema.index) if part):
@@ -112,11 +112,9 @@ class CellChecks:
         if not (schema.checks or schema.unique):
             labels = CellChecks(schema).declared(labels)
             if not labels and schema.index is None:
-                return found
-        frame = table.edit(partial(_only, labels), same_rows=True).export()
-        if isinstance(frame, pd.Series):
-            frame = frame.to_frame(next(iter(table.columns)))
-        return [*native_findings(Layout(schema), open_table(frame)), *found]
+                return [*found, *repeated()]
+        edited = table.edit(partial(_only, labels), same_rows=True).edit(reopened, same_rows=True)
+        return [*native_findings(Layout(schema), edited), *found, *repeated()]
 
     def to_plain(self) -> dict[str, Any]:
         """The checks as plain values. Of one that is code, only the name is kept."""

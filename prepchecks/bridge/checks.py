@@ -5,14 +5,17 @@ function can return only one verdict for each row, and a rule has one for each c
 """
 
 import dataclasses
+import re
 from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
 from pandera.api.base.checks import CheckResult
 from pandera.api.checks import Check
+lazy import ibis
 lazy import narwhals.stable.v1 as narwhals
 lazy import polars as pl
+lazy import pyarrow
 
 from prepchecks.bridge.call_context import Call, current_call, native
 from prepchecks.bridge.errors import failure_cases
@@ -80,6 +83,8 @@ class RuleCheck(Check):
                 "whole table; put it in prepchecks.build_schema(...), or use audit or fix"
             )
         data = native(check_obj)
+        if column is not None and engine_of(call.frame) in ("arrow", "ibis"):
+            data = call.frame
         attached = _columns_meant(data, column)
         only = None if rule.across_columns or not attached else {*attached, *rule.mentioned()}
         table = open_table(data, only)
@@ -93,8 +98,13 @@ class RuleCheck(Check):
             rule.give_up(f"{failures[0].message} (drop_invalid_rows cannot repair this; use fix)")
         cases = failure_cases(failures, self.n_failure_cases) if failures else None
         result: tuple[Any, Any, Any] = not failures, not failures, cases
+        messages = [] if cases is None else [*cases["failure_case"]]
         if engine_of(data) == "polars":
-            result = _for_polars([] if cases is None else [*cases["failure_case"]])
+            result = _for_polars(messages)
+        elif engine_of(data) in ("arrow", "ibis"):
+            result = _for_arrow(messages, as_ibis=engine_of(data) == "ibis")
+            if engine_of(data) == "ibis" and not call.through_narwhals:
+                result = result[0], ibis.literal(not messages), result[2]
         if call.through_narwhals:
             result = _for_narwhals(*result)
         return CheckResult(result[0], result[1], check_obj, result[2])
@@ -107,6 +117,14 @@ def _for_polars(messages: list[str]) -> tuple[Any, Any, Any]:
     return verdict.lazy(), verdict.head(1).lazy(), cases.lazy()
 
 
+def _for_arrow(messages: list[str], *, as_ibis: bool) -> tuple[Any, Any, Any]:
+    """The same three as Arrow tables, or as Ibis tables."""
+    verdict = pyarrow.table({"check_output": [not messages] * max(len(messages), 1)})
+    cases = pyarrow.table({"failure_case": pyarrow.array(messages, pyarrow.string())})
+    wrap: Any = ibis.memtable if as_ibis else pyarrow.table
+    return wrap(verdict), wrap(verdict[:1]), wrap(cases)
+
+
 def _for_narwhals(output: Any, passed: Any, cases: Any) -> tuple[Any, Any, Any]:
     """Pandera's narwhals backend wants all three as its own frames."""
     wrap = narwhals.from_native
@@ -117,9 +135,12 @@ def _for_narwhals(output: Any, passed: Any, cases: Any) -> tuple[Any, Any, Any]:
 
 
 def _columns_meant(data: Any, column: Any) -> tuple[Label, ...] | None:
-    """The columns of a column check. For Polars, Pandera passes a pattern on as it is."""
+    """The columns of a column check. Except for pandas, Pandera passes a pattern on as it is."""
     if column is None:
         return None
-    if engine_of(data) == "polars" and column.startswith("^") and column.endswith("$"):
-        return tuple(data.select(column).collect_schema())
+    if engine_of(data) != "pandas" and column.startswith("^") and column.endswith("$"):
+        if engine_of(data) == "polars":
+            return tuple(data.select(column).collect_schema())
+        names = data.column_names if engine_of(data) == "arrow" else data.columns
+        return tuple(name for name in names if re.search(column, name))
     return (as_label(column),)

@@ -3,8 +3,13 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal
 from typing import Any
 
+import pandas as pd
+from pandera import dtypes
+from pandera.engines import pandas_engine
 from pandera.errors import ParserError
 lazy from pandera.polars import PolarsData
 
@@ -55,4 +60,16 @@ class Coerce(CellAction):
             nullable = "boolean" if name == "bool" else name.replace("u", "U").replace("i", "I")
             keeps_dtype = stored.one_of_many and series.dtype == nullable
             name = nullable if keeps_dtype or stored.missing().any() else name
-        return stored.of_series(rebuild(name, self.options).try_coerce(series))
+        dtype = rebuild(name, self.options)
+        converted, example = dtype.try_coerce(series), _example(dtype)
+        if example is None or converted.notna().any() or engine_of(stored.to_frame()) == "pandas":
+            return stored.of_series(converted)
+        # Arrow and Polars tell the type of objects by their values, and this partition has none.
+        return stored.of_series(pd.Series([*[None] * len(series), example])).take(slice(-1))
+
+
+def _example(dtype: Any) -> Any:
+    """A value of a dtype that pandas holds as Python objects; `None` for any other dtype."""
+    if isinstance(dtype, dtypes.Decimal):
+        return Decimal(1).scaleb(-dtype.scale)
+    return date.min if isinstance(dtype, pandas_engine.Date) else None

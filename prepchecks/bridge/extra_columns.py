@@ -4,11 +4,8 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from pandera.pandas import Column
-lazy import pandera.polars as pandera_polars
-
 from prepchecks.bridge.checks import RuleCheck
-from prepchecks.bridge.layout import clone, for_polars, matches
+from prepchecks.bridge.layout import clone, column_class, matches
 from prepchecks.labels import Label
 
 
@@ -59,8 +56,7 @@ def with_added_columns(schema: Any, labels: Sequence[Label], added: Collection[L
 
 
 def _any_column(schema: Any, label: Label) -> Any:
-    kind: Any = pandera_polars.Column if for_polars(schema) else Column
-    return kind(nullable=True, name=label)
+    return column_class(schema)(nullable=True, name=label)
 
 
 def _applying_only_to(schema: Any, labels: Sequence[Label], extra: Collection[Label]) -> Any:

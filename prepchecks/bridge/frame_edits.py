@@ -17,7 +17,7 @@ from pandera.pandas import Column, DataFrameSchema, Index, MultiIndex
 
 from prepchecks.bridge.attributes import components, index_levels
 from prepchecks.bridge.dtypes import describe
-from prepchecks.bridge.layout import clone, for_polars, matches
+from prepchecks.bridge.layout import clone, for_polars, library_of, matches
 from prepchecks.bridge.native_checks import frame_for, run_pandera
 from prepchecks.engines import engine_of, open_table
 from prepchecks.engines.base import Part
@@ -220,7 +220,10 @@ def _edited(schema: Any, data: Any, raising: bool, *, filling: bool) -> Any:
         return frame["series"].rename(data.name)
     if for_polars(schema) and engine_of(data) != "polars":
         raise PrepchecksError("the schema of this plan is for Polars frames; pass one")
-    return open_table(data).export(partial(_run, schema, raising, filling))
+    table = open_table(data)
+    if has_parsers(schema):  # a parser may look at other rows, as filling with the median does
+        table = table.in_one_piece()
+    return table.export(partial(_run, schema, raising, filling))
 
 
 def _run(schema: Any, raising: bool, filling: bool, part: Part) -> Any:
@@ -263,7 +266,7 @@ def _without_early_defaults(schema: Any, labels: Collection[Label]) -> dict[Any,
 
 def _for_filling(schema: Any, frame: Any, labels: Collection[Label]) -> tuple[Any, Any]:
     columns = {key: c for key, c in schema.columns.items() if matches(key, c, labels)}
-    if not for_polars(schema):
+    if library_of(schema) == "pandas":
         # Pandera fills before it converts, so a default need not be of the column's dtype yet.
         converted = [
             c for key, spec in columns.items() if spec.coerce for c in matches(key, spec, labels)

@@ -5,13 +5,13 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from importlib import import_module
 from typing import Any
 
 from pandera.api.base.model import BaseModel
 from pandera.api.dataframe.components import ComponentSchema
 from pandera.api.dataframe.container import DataFrameSchema as AnyFrameSchema
 from pandera.pandas import Column, DataFrameSchema, MultiIndex, SeriesSchema
-lazy import pandera.polars as pandera_polars
 lazy import polars as pl
 
 from prepchecks.bridge.attributes import index_levels, refuse_unknown_parts
@@ -24,6 +24,8 @@ from prepchecks.rules.judging import Placed
 
 FRAME = sentinel("FRAME")
 """The key of the frame-level checks, beside the keys of the schema's columns."""
+
+_FRAMES = frozendict(polars="Polars frames", pyarrow="Arrow tables", ibis="Ibis tables")
 
 
 def as_schema(schema: Any) -> Any:
@@ -40,9 +42,28 @@ def as_schema(schema: Any) -> Any:
     )
 
 
+def library_of(schema: Any) -> str:
+    """Which of Pandera's interfaces a schema or a column is from, such as `"pandas"`."""
+    modules = [kind.__module__.split(".") for kind in type(schema).__mro__]
+    found = (path[2] for path in modules if path[:2] == ["pandera", "api"])
+    return next((name for name in found if name in _FRAMES), "pandas")
+
+
 def for_polars(schema: Any) -> bool:
     """Whether it is a schema of `pandera.polars`, which runs on Polars frames only."""
-    return any(kind.__module__.startswith("pandera.api.polars") for kind in type(schema).__mro__)
+    return library_of(schema) == "polars"
+
+
+def column_class(schema: Any) -> Any:
+    """The `Column` that belongs in this schema."""
+    return import_module(f"pandera.{library_of(schema)}").Column
+
+
+def other_library(schema: Any) -> PrepchecksError:
+    """The error for a frame that the schema does not take. A pandas schema takes all."""
+    return PrepchecksError(
+        f"this schema is for {_FRAMES[library_of(schema)]}; pass one, or use build_schema"
+    )
 
 
 def pandera_class(kind: type) -> Any:
@@ -79,6 +100,8 @@ def matches(key: Any, column: Any, labels: Collection[Label]) -> list[Label]:
     if for_polars(column):
         header = pl.DataFrame(schema=[str(label) for label in labels])
         return list(header.select(pl.col(column.selector)).columns)
+    if library_of(column) != "pandas":
+        return [label for label in labels if re.search(column.selector, str(label))]
     if not isinstance(key, tuple):
         return [label for label in labels if re.match(key, str(label))]
     return [
@@ -194,7 +217,7 @@ class Layout:
                     f'strict="filter" would remove {undeclared[0]!r}, and with ordered=True we '
                     "cannot tell where it belongs; declare it among the columns"
                 )
-            column: Any = pandera_polars.Column if for_polars(native) else Column
+            column = column_class(native)
             native.columns |= {c: column(name=c, nullable=True, required=False) for c in undeclared}
         parts = (native.columns, native.checks, native.parsers, native.strict, native.unique)
         return (

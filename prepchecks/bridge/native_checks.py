@@ -1,6 +1,8 @@
 """Running the part of a schema that is Pandera's own, on any engine.
 
-A pandas schema meets a Polars frame converted to pandas, and a Dask frame one partition at a time.
+A pandas schema meets any other frame converted to pandas, and a long table one partition at a time.
+`unique` and the user's own code may look at other rows, so they get whole columns, except on a
+cluster.
 """
 
 from contextlib import nullcontext
@@ -13,14 +15,25 @@ import pandas as pd
 from pandera.config import ValidationDepth, config_context, get_config_context
 from pandera.errors import SchemaError, SchemaErrorReason, SchemaErrors
 from pandera.pandas import DataFrameSchema
+lazy import ibis
 
-from prepchecks.bridge.attributes import components
+from prepchecks.bridge.attributes import components, index_levels
+from prepchecks.bridge.check_demands import built_in_name
 from prepchecks.bridge.errors import schema_error
-from prepchecks.bridge.layout import Layout, clone, for_polars, map_checks, pandera_class
+from prepchecks.bridge.layout import (
+    Layout,
+    clone,
+    for_polars,
+    library_of,
+    map_checks,
+    matches,
+    other_library,
+    pandera_class,
+)
 from prepchecks.engines import engine_of, open_table
 from prepchecks.engines.base import Array, Part, Table
 from prepchecks.errors import PrepchecksError
-from prepchecks.labels import as_label, counted, show
+from prepchecks.labels import Label, as_label, counted, show
 from prepchecks.rules.findings import LEFT_AS_IT_IS, Finding, PlainValues
 
 FULL = ValidationDepth.SCHEMA_AND_DATA
@@ -47,11 +60,19 @@ def run_pandera(schema: Any, data: Any, depth: ValidationDepth = FULL, **options
 
 def frame_for(schema: Any, part: Part) -> Any:
     """The partition's source as the kind of frame that the schema takes."""
-    return part.source.native() if for_polars(schema) else part.source.to_pandas()
+    library = library_of(schema)
+    if library == "pandas":
+        return part.source.to_pandas()
+    frame = part.source.native()
+    if (library == "polars") != (engine_of(frame) == "polars") or engine_of(frame) == "pandas":
+        raise other_library(schema)
+    return ibis.memtable(frame) if library == "ibis" else frame
 
 
 def transformed(schema: Any, table: Table, depth: ValidationDepth) -> Any:
     """What Pandera makes of a table that has passed, as a frame of the table's engine."""
+    if any(map(_sees_other_rows, components(schema))):
+        table = table.in_one_piece()
     return table.export(partial(_transformed, schema, depth))
 
 
@@ -92,18 +113,43 @@ def native_findings(
     if layout.native is None:
         return []
     parts = (*components(layout.native), layout.native.index)
-    if table.partitioned and any(getattr(part, "unique", None) for part in parts):
+    if not table.local and any(getattr(part, "unique", None) for part in parts):
         raise PrepchecksError(
             "Pandera judges unique= one partition at a time, so it would miss duplicates; "
-            "remove it from the schema, and check uniqueness with Dask"
+            "remove it from the schema, and check uniqueness with Dask or Spark"
         )
 
     def collected(_: Any, check: Any) -> Any:
         return clone(check, raise_warning=False, **{_WARNS: True}) if check.raise_warning else check
 
     schema = map_checks(_strict(layout) if strict else layout.native, collected)
-    found = table.reduce(partial(_run, schema, depth, rows), _merge)
+    found: _Found = {}
+    for piece, part, labels in _by_reach(schema, table):
+        found |= piece.reduce(partial(_run, part, depth, rows), _merge, labels)
     return [_finished(finding) for finding in found.values()]
+
+
+def _sees_other_rows(component: Any) -> bool:
+    """Whether a column, an index or a frame has a part whose verdict on a row may need others."""
+    names = [built_in_name(check) for check in component.checks if not check.element_wise]
+    return bool(component.unique or component.parsers or {None, "unique_values_eq"} & set(names))
+
+
+def _by_reach(schema: Any, table: Table) -> list[tuple[Table, Any, list[Label] | None]]:
+    """Parts of the schema, each with the form of the table and the columns that it needs."""
+    if not (table.partitioned and table.local and any(map(_sees_other_rows, components(schema)))):
+        return [(table, schema, None)]
+    whole = {key: column for key, column in schema.columns.items() if _sees_other_rows(column)}
+    groups = any(check.groupby for column in whole.values() for check in column.checks)
+    if groups or any(map(_sees_other_rows, (schema, *index_levels(schema)))):
+        return [(table.in_one_piece(), schema, None)]
+    bare = {key: clone(c, checks=[], unique=False) for key, c in whole.items()}
+    alone = clone(schema, columns=whole, checks=[], strict=False, ordered=False, index=None)
+    labels = [label for key, c in whole.items() for label in matches(key, c, table.columns)]
+    return [
+        (table, clone(schema, columns=schema.columns | bare), None),
+        (table.in_one_piece(), alone, labels),
+    ]
 
 
 def native_errors(layout: Layout, data: Any) -> list[SchemaError]:
@@ -135,7 +181,8 @@ def _run(schema: Any, depth: ValidationDepth, rows: Array | None, part: Part) ->
     frame, head = frame_for(schema, part), None
     if rows is not None:  # the chosen rows go first, so that `head` can name them
         chosen = np.isin(part.positions(), rows)
-        frame, head = frame.take(np.argsort(~chosen, kind="stable")), int(chosen.sum())
+        order, head = np.argsort(~chosen, kind="stable"), int(chosen.sum())
+        frame = frame[order] if for_polars(schema) else frame.take(order)
     try:
         run_pandera(schema, frame, depth, head=head)
     except SchemaErrors as errors:

@@ -15,7 +15,7 @@ from prepchecks.bridge.attributes import components, index_levels
 from prepchecks.bridge.coercion import Coerce
 from prepchecks.bridge.dtypes import describe
 from prepchecks.bridge.frame_edits import FrameEdits
-from prepchecks.bridge.layout import Layout, Site, for_polars, level_label
+from prepchecks.bridge.layout import Layout, Site, for_polars, level_label, other_library
 from prepchecks.engines import engine_of, open_table
 from prepchecks.engines.base import Part, Table
 from prepchecks.errors import PrepchecksError
@@ -52,7 +52,7 @@ def check_container(data: Any, layout: Layout) -> None:
         wanted, got = ("Series", "DataFrame") if layout.series else ("DataFrame", "Series")
         raise PrepchecksError(f"this schema is for a {wanted}, got a {got}; pass a {wanted}")
     if for_polars(layout.schema) and engine_of(data) != "polars":
-        raise PrepchecksError("this schema is for Polars frames; pass one, or use build_schema")
+        raise other_library(layout.schema)
 
 
 def prepare_table(

@@ -1,8 +1,9 @@
 """Judging `unique=` on a partitioned table, of which Pandera sees one partition at a time."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -16,19 +17,27 @@ JOINT_KEY = "multiple_fields_uniqueness"
 
 def repeated_keys(
     table: Table, columns: Sequence[Label], joint: Sequence[Sequence[Label]]
-) -> list[Finding]:
-    """A failure, under Pandera's name, for each column or joint key whose values repeat.
+) -> Callable[[], list[Finding]]:
+    """A function that gives a failure, under Pandera's name, for each key whose values repeat.
 
-    It takes one pass, and eight bytes of memory for each row of each key.
+    It joins the next pass, and takes eight bytes of memory for each row of each key.
     """
     keys = [*([label] for label in columns), *joint]
-    pieces = table.reduce(partial(_hashes, keys), operator.add) if keys else []
+    if not keys:
+        return list
+    pieces = table.reduce_later(partial(_hashes, keys), operator.add, list(chain(*keys)))
+    return lambda: _failures(keys, len(columns), pieces())
+
+
+def _failures(
+    keys: Sequence[Sequence[Label]], n_single: int, pieces: list[list[Array]]
+) -> list[Finding]:
     found = []
     for at, key in enumerate(keys):
         counts = np.unique_counts(np.concatenate([piece[at] for piece in pieces])).counts
         if not (n_rows := int(counts[counts > 1].sum())):
             continue
-        if at < len(columns):
+        if at < n_single:
             rule, label, text = "field_uniqueness", key[0], counted(n_rows, "value")
         else:
             rule, label = JOINT_KEY, None

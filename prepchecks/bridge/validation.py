@@ -1,6 +1,5 @@
 """`validate` for our builders' schemas: Pandera runs its native part, the rules share a profile."""
 
-import copy
 from collections.abc import Sequence
 from typing import Any
 
@@ -21,12 +20,17 @@ from prepchecks.bridge.native_checks import (
     transformed,
     validate_plainly,
 )
-from prepchecks.bridge.preparation import check_container, prepare_index, prepare_table
-from prepchecks.engines import engine_of, open_table
-from prepchecks.engines.base import Array
+from prepchecks.bridge.preparation import (
+    PreparedTable,
+    check_container,
+    prepare_index,
+    prepare_table,
+)
+from prepchecks.engines import engine_of, open_table, shallow_copy
+from prepchecks.engines.base import Array, Table
 from prepchecks.errors import PrepchecksError
 from prepchecks.rules.findings import Finding
-from prepchecks.rules.judging import emit_warnings
+from prepchecks.rules.judging import announce, emit_warnings
 
 
 def validate(schema: Any, data: Any, *, lazy: bool, inplace: bool, **subset: Any) -> Any:
@@ -38,20 +42,16 @@ def validate(schema: Any, data: Any, *, lazy: bool, inplace: bool, **subset: Any
     check_container(data, layout)
     # Judged first, because validating in place would fill the missing values with defaults.
     judging = layout.has_rules and depth is not ValidationDepth.SCHEMA_ONLY
-    errors, result = _rule_errors(layout, data, lazy) if judging else [], None
+    prepared = prepare_table(data, layout) if judging else None
+    errors, result = _rule_errors(layout, prepared, data, lazy) if prepared else [], None
     try:
         if layout.native is None:
-            result = data if inplace else copy.copy(data)
-        elif engine_of(data) == "dask":
-            result = _native_on_dask(layout, data, depth, **subset)
+            result = data if inplace else shallow_copy(data)
         elif engine_of(data) == "pandas":
             result = _native_in_memory(layout, data, lazy=lazy, inplace=inplace, **subset)
         else:
-            part = open_table(data).gather([], None)
-            given = frame_for(layout.schema, part)
-            result = part.source.as_given(
-                _native_in_memory(layout, given, lazy=lazy, **subset), given
-            )
+            table = prepared.source if prepared and prepared.data is data else open_table(data)
+            result = _native_on_table(layout, data, table, depth, lazy, subset)
     except SchemaErrors as native:
         if for_polars(schema) and not errors:
             raise
@@ -61,10 +61,22 @@ def validate(schema: Any, data: Any, *, lazy: bool, inplace: bool, **subset: Any
     return result
 
 
-def _rule_errors(layout: Layout, data: Any, lazy: bool) -> list[SchemaError]:
+def _native_on_table(
+    layout: Layout, data: Any, table: Table, depth: ValidationDepth, lazy: bool, subset: Any
+) -> Any:
+    if table.partitioned:
+        return _native_in_partitions(layout, data, table, depth, **subset)
+    part = table.gather([], None)
+    given = frame_for(layout.schema, part)
+    return part.source.as_given(_native_in_memory(layout, given, lazy=lazy, **subset), given)
+
+
+def _rule_errors(
+    layout: Layout, columns: PreparedTable, data: Any, lazy: bool
+) -> list[SchemaError]:
     errors: list[SchemaError] = []
-    columns = prepare_table(data, layout)
     for part, prepared in [(layout, columns), *prepare_index(columns.data, layout)]:
+        announce(prepared.profile, [placed for placed, _ in prepared.placed])
         for placed, sites in prepared.placed:
             if errors and not lazy:
                 break
@@ -90,12 +102,15 @@ def _native_in_memory(layout: Layout, data: Any, **options: Any) -> Any:
     return valid.set_axis(data.index[valid.index])
 
 
-def _native_on_dask(layout: Layout, data: Any, depth: ValidationDepth, **subset: Any) -> Any:
-    table, rows = open_table(data), None
+def _native_in_partitions(
+    layout: Layout, data: Any, table: Table, depth: ValidationDepth, **subset: Any
+) -> Any:
+    rows = None
     if any(subset[name] is not None for name in ("head", "tail", "sample")):
         if _drops_rows(layout):
             raise PrepchecksError(
-                "on Dask, drop_invalid_rows cannot go with head=, tail= or sample=; leave one out"
+                "on a table in partitions, drop_invalid_rows cannot go with head=, tail= or "
+                "sample=; leave one out"
             )
         rows = _chosen_rows(table.n_rows, **subset)
     findings = native_findings(layout, table, strict=False, depth=depth, rows=rows)
@@ -110,7 +125,7 @@ def _native_on_dask(layout: Layout, data: Any, depth: ValidationDepth, **subset:
         or FrameEdits.of(layout.native)
     ):
         return transformed(layout.native, table, depth)
-    return copy.copy(data)
+    return shallow_copy(data)
 
 
 def _chosen_rows(

@@ -1,4 +1,4 @@
-"""Reading and editing Arrow arrays of any type, for the pandas and the Polars adapter alike."""
+"""Reading and editing Arrow arrays of any type, for every adapter alike."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -23,14 +23,15 @@ def kind_of(of_type: Any) -> Kind | None:
         return Kind.DECIMAL
     if types.is_temporal(of_type) and not types.is_interval(of_type):
         return Kind.TIME
-    texts = (pyarrow.string(), pyarrow.large_string(), pyarrow.string_view())
+    texts = (pyarrow.string(), pyarrow.large_string(), pyarrow.string_view(), pyarrow.null())
     return Kind.TEXT if of_type in texts else Kind.OTHER
 
 
 def is_unusual(of_type: Any) -> bool:
     """Whether some of Arrow's kernels refuse the type."""
     views = of_type in (pyarrow.string_view(), pyarrow.binary_view())
-    return bool(views or isinstance(of_type, pyarrow.BaseExtensionType) or of_type.num_fields)
+    wrapped = isinstance(of_type, pyarrow.BaseExtensionType | pyarrow.DictionaryType)
+    return bool(views or wrapped or of_type.num_fields)
 
 
 def _ordinary(array: Any) -> Any:
@@ -39,6 +40,8 @@ def _ordinary(array: Any) -> Any:
         array = array.combine_chunks()
     if isinstance(array, pyarrow.ExtensionArray):
         array = array.storage
+    if pyarrow.types.is_dictionary(array.type):
+        return _ordinary(array.dictionary).take(array.indices)
     if pyarrow.types.is_string_view(array.type):
         return array.cast(pyarrow.large_string())
     if pyarrow.types.is_binary_view(array.type):
@@ -60,22 +63,38 @@ def taken(array: Any, rows: Array, gaps: Mask | None = None) -> Any:
     if pyarrow.types.is_run_end_encoded(array.type):
         decoded = pyarrow.compute.run_end_decode(array).take(positions)
         return pyarrow.compute.run_end_encode(decoded, run_end_type=array.type.run_end_type)
+    if pyarrow.types.is_dictionary(array.type):  # decoding it would lose the order of its values
+        return array.take(positions)
     return _restored(_ordinary(array).take(positions), array.type)
 
 
 def filled(array: Any, where: Mask, cells: Sequence[Any] | Array) -> Any:
     """The array with one new cell for each marked row."""
+    if pyarrow.types.is_dictionary(array.type):
+        return _filled_dictionary(pyarrow.chunked_array(array).combine_chunks(), where, cells)
     old = _ordinary(array)
     if getattr(old.type, "tz", None):  # importing Pandera makes PyArrow ignore a value's zone
         cells = [nanoseconds(cell) // NANOSECONDS[old.type.unit] for cell in cells]
-    rows = np.arange(len(old))
-    rows[where] = len(old) + np.arange(len(cells))
     both = pyarrow.concat_arrays([old, pyarrow.array(cells, type=old.type)])
-    return _restored(both.take(rows), array.type)
+    return _restored(both.take(_with_new_rows(where)), array.type)
+
+
+def _filled_dictionary(array: Any, where: Mask, cells: Sequence[Any] | Array) -> Any:
+    """The values that the dictionary has stay in their order, and any new ones follow them."""
+    new = pyarrow.array(cells, type=array.type.value_type).dictionary_encode().cast(array.type)
+    both = pyarrow.chunked_array([array, new]).combine_chunks()
+    return both.take(_with_new_rows(where))
+
+
+def _with_new_rows(where: Mask) -> Array:
+    """Each row's own position or, for the marked rows in turn, those after the last row."""
+    rows = np.arange(len(where))
+    rows[where] = len(where) + np.arange(np.count_nonzero(where))
+    return rows
 
 
 def codes(array: Any) -> tuple[Array, list[Any]]:
-    """As `Column.codes`, for an array that is not a dictionary already."""
+    """As `Column.codes`."""
     encoded = _ordinary(array).dictionary_encode()
     if pyarrow.types.is_null(array.type):
         return np.full(len(array), -1), []

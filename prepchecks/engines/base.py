@@ -6,7 +6,7 @@ together; edits are views on top of those, so nothing is copied until a table is
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Protocol
@@ -23,6 +23,8 @@ from prepchecks.labels import Label
 Array = NDArray[Any]
 Mask = NDArray[np.bool_]
 Rows = slice | NDArray[np.intp]
+Needs = Callable[[set[Label]], set[Label]]
+"""From the columns that are wanted after an edit, those that are needed before it."""
 
 # A slice of a column this long stays in cache between NumPy calls, which are still long enough
 # for threads to gain.
@@ -182,6 +184,10 @@ class Stored(Column):
         """A new column of the same engine, from a float64 or int64 array that it may keep."""
 
     @abstractmethod
+    def joined(self, pieces: Sequence[Any], like: Column) -> Stored:
+        """Consecutive pieces of a column, this one first, as one that holds what `like` holds."""
+
+    @abstractmethod
     def to_frame(self) -> Any:
         """A frame of the engine's own kind, with this one column."""
 
@@ -328,6 +334,14 @@ class Table(Protocol):
         """False if `reduce` sees the whole table at once."""
 
     @property
+    def ordered(self) -> bool:
+        """False for SQL, where no verdict may rest on the order in which the rows come."""
+
+    @property
+    def local(self) -> bool:
+        """False on a cluster, where whole columns must never be gathered."""
+
+    @property
     def n_rows(self) -> int:
         """The number of rows. Unless they are `counted`, that takes a pass."""
 
@@ -338,17 +352,43 @@ class Table(Protocol):
     def surveyed(self) -> Table:
         """The table with the kinds of its object columns known, which may take a pass."""
 
+    def in_one_piece(self) -> Table:
+        """A `local` table as a single partition, for code that has to see whole columns."""
+
     def positioned(self) -> Table:
         """The table whose partitions know their `start` in `export` too, which may take a pass."""
 
-    def reduce[S](self, summarise: Callable[[Part], S], merge: Callable[[S, S], S]) -> S:
-        """One pass: summarise each partition and merge the summaries, earlier rows first."""
+    def reduce[S](
+        self,
+        summarise: Callable[[Part], S],
+        merge: Callable[[S, S], S],
+        labels: Collection[Label] | None = None,
+    ) -> S:
+        """One pass: summarise each partition and merge the summaries, earlier rows first.
 
-    def edit(self, change: Callable[[Part], Part], *, same_rows: bool = False) -> Table:
+        Given the `labels` that `summarise` reads, the pass need not read the other columns.
+        """
+
+    def reduce_later[S](
+        self,
+        summarise: Callable[[Part], S],
+        merge: Callable[[S, S], S],
+        labels: Collection[Label] | None = None,
+    ) -> Callable[[], S]:
+        """A function that gives what `reduce` gives. The work joins the next pass, if any comes."""
+
+    def edit(
+        self, change: Callable[[Part], Part], *, same_rows: bool = False, needs: Needs | None = None
+    ) -> Table:
         """The table with `change` applied to each partition; `same_rows` spares counting them."""
 
     def gather(self, labels: Sequence[Label], rows: NDArray[np.intp] | None) -> Part:
         """These columns in memory, at these ascending positions or whole."""
+
+    def gather_later(
+        self, labels: Sequence[Label], rows: NDArray[np.intp] | None
+    ) -> Callable[[], Part]:
+        """A function that gives what `gather` gives; see `reduce_later`."""
 
     def export(self, make: Callable[[Part], Any] = Part.export) -> Any:
         """The kind of frame that the table was opened from, with `make` for each partition."""

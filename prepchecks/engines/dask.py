@@ -1,12 +1,11 @@
 """The Dask adapter: each partition is opened as a pandas frame, on the user's own scheduler."""
 
 import operator
-import uuid
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property, partial, reduce
-from itertools import accumulate, count
-from typing import Any, cast
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from itertools import count
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,7 +13,6 @@ from dask.base import get_scheduler
 from dask.dataframe import from_map
 from dask.dataframe.utils import clear_known_categories
 from dask.task_spec import Task, TaskRef
-from numpy.typing import NDArray
 
 from prepchecks.engines.base import Array, Column, Kind, Part, Table
 from prepchecks.engines.buffers import BufferPool
@@ -22,55 +20,45 @@ from prepchecks.engines.cached_reads import decoded_once
 from prepchecks.engines.pandas import open_pandas
 from prepchecks.engines.pandas_columns import PandasColumn, PartitionColumn
 from prepchecks.engines.pandas_types import ColumnType, common_type
+from prepchecks.engines.partitioned import PartitionedTable, Partitions
+from prepchecks.engines.passes import Pass, Summaries
 from prepchecks.labels import Label
-from prepchecks.parallel import one_thread
 
 _FAN_IN = 4
 
 
-@dataclass(frozen=True)
-class _Task:
-    """What happens to one partition: it is opened and edited, and `finish` makes the result."""
-
-    changes: tuple[Callable[[Part], Part], ...]
-    finish: Callable[[Part], Any]
-    labels_repeat: bool
-    token: str = field(default_factory=lambda: uuid.uuid4().hex)
-
-    def __dask_tokenize__(self) -> str:
-        return self.token
-
-    def run(self, frame: pd.DataFrame, start: int = 0) -> tuple[list[int], Any]:
-        """The edited partition's length, in a list to join with the others', and the result."""
-        with one_thread():  # Dask has a task for each core already
-            part = open_pandas(frame, column=PartitionColumn)
-            part = replace(part, start=start, whole=False, labels_repeat=self.labels_repeat)
-            for change in self.changes:
-                part = change(part)
-            return [part.n_rows], self.finish(part)
+def _open(frame: pd.DataFrame) -> Part:
+    return open_pandas(frame, column=PartitionColumn)
 
 
-def _run(frame: pd.DataFrame, task: _Task, start: Any = None) -> Any:
-    return task.run(frame, 0 if start is None else int(start.iloc[0]))[1]
+def _summarise(work: Pass, frame: pd.DataFrame, start: int) -> Summaries:
+    return work.run(_open(frame), start)
+
+
+def _merge(work: Pass, *found: Summaries) -> Summaries:
+    return work.merge_all(found)
+
+
+def _make(frame: pd.DataFrame, work: Pass, start: Any = None) -> Any:
+    return work.result(_open(frame), 0 if start is None else int(start.iloc[0]))
 
 
 def _as_series(start: int) -> Any:
     return pd.Series([start])
 
 
-def _merge_all[S](merge: Callable[[S, S], S], *found: tuple[list[int], S]) -> tuple[list[int], S]:
-    return [n for lengths, _ in found for n in lengths], reduce(merge, (s for _, s in found))
+class _DaskPartitions(Partitions):
+    """Every pass reads all columns.
 
-
-class _Partitions:
-    """The user's frame, and what is known about it whatever the edits."""
+    Dask would push a selection of columns into the user's graph, where it can change which rows
+    are left.
+    """
 
     def __init__(self, frame: Any) -> None:
+        super().__init__()
         self.frame = frame
-        self.lengths: list[int] = []
-        self.positioned = self.labels_repeat = False
         # Dask has no public way to get the empty pandas frame that describes the partitions.
-        self.empty: pd.DataFrame = frame._meta
+        self.meta: pd.DataFrame = frame._meta
 
     @cached_property
     def optimised(self) -> Any:
@@ -78,132 +66,65 @@ class _Partitions:
 
         Dask joins small reads only once a step follows them, so one that does nothing is added.
         """
-        return self.frame.map_partitions(_given, meta=self.empty, enforce_metadata=False).optimize()
+        return self.frame.map_partitions(_given, meta=self.meta, enforce_metadata=False).optimize()
 
     @cached_property
     def graph(self) -> tuple[dict[Any, Any], list[Any]]:
         """The tasks that make the partitions, and their keys."""
         return dict(self.optimised.__dask_graph__()), self.optimised.__dask_keys__()
 
-    @property
-    def starts(self) -> list[int] | None:
-        return [0, *accumulate(self.lengths)] if self.lengths else None
+    def empty(self) -> Part:
+        return _open(self.meta)
 
-
-class DaskTable:
-    """A Dask DataFrame with a list of edits, which each pass applies again.
-
-    Args:
-        source: The frame.
-        changes: The edits.
-        lengths: The rows in each partition, once known; shared by tables with the same rows.
-    """
-
-    partitioned = True
-
-    def __init__(
-        self,
-        source: _Partitions,
-        changes: tuple[Callable[[Part], Part], ...],
-        lengths: list[int],
-    ) -> None:
-        self._source, self._changes, self._lengths = source, changes, lengths
-
-    def _task(self, finish: Callable[[Part], Any]) -> _Task:
-        return _Task(self._changes, finish, self._source.labels_repeat)
-
-    @cached_property
-    def columns(self) -> Mapping[Label, Column]:
-        empty: Part = _run(self._source.empty, self._task(_given))
-        return empty.columns
-
-    @property
-    def counted(self) -> bool:
-        return bool(self._lengths)
-
-    @property
-    def n_rows(self) -> int:
-        if not self.counted:
-            self.reduce(lambda part: 0, operator.add)
-        return sum(self._lengths)
-
-    def surveyed(self) -> Table:
-        labels = [label for label, column in self.columns.items() if _undeclared(column)]
+    def survey(self, table: Table) -> Table:
+        labels = [label for label, column in table.columns.items() if _undeclared(column)]
         if not labels:
-            return self
-        found = self.reduce(partial(_types, labels), operator.or_)
+            return table
+        found = table.reduce(partial(_types, labels), operator.or_)
         types = {
             label: common_type([held for at, held in found if at == place])
             for place, label in enumerate(labels)
         }
-        return self.edit(partial(_declare, types), same_rows=True)
+        return table.edit(partial(_declare, types), same_rows=True)
 
-    def positioned(self) -> Table:
-        source = self._source
-        if not source.positioned:
-            unedited = DaskTable(source, (), source.lengths)
-            source.labels_repeat = unedited.reduce(_label_hashes, _all_distinct) is None
-            source.positioned = True
-        return self
+    def find_repeated_labels(self, table: Table) -> bool:
+        return table.reduce(_label_hashes, _all_distinct) is None
 
-    def reduce[S](self, summarise: Callable[[Part], S], merge: Callable[[S, S], S]) -> S:
-        graph, keys = self._source.graph
-        task, graph = self._task(summarise), dict(graph)
-        names = ((f"prepchecks-{task.token}", at) for at in count())
+    def run(self, work: Pass) -> Summaries:
+        graph, keys = dict(self.graph[0]), self.graph[1]
+        names = ((f"prepchecks-{work.token}", at) for at in count())
 
         def add(function: Any, *arguments: Any) -> TaskRef:
             key = next(names)
             graph[key] = Task(key, function, *arguments)
             return TaskRef(key)
 
-        # As nodes of their own these are sent once, and not with every task.
-        work, merger = add(_given, task), add(_given, merge)
-        starts = self._source.starts or [0] * len(keys)
-        level = [add(_Task.run, work, TaskRef(key), starts[at]) for at, key in enumerate(keys)]
+        jobs = add(_given, work)  # as a node of its own it is sent once, and not with every task
+        starts = self.starts or [0] * len(keys)
+        level = [add(_summarise, jobs, TaskRef(key), starts[at]) for at, key in enumerate(keys)]
         while len(level) > 1:
             groups = range(0, len(level), _FAN_IN)
-            level = [add(_merge_all, merger, *level[at : at + _FAN_IN]) for at in groups]
+            level = [add(_merge, jobs, *level[at : at + _FAN_IN]) for at in groups]
         # `dask.compute` would optimise the graph again in every pass. The undocumented
         # `get_scheduler` gives the scheduler or client that it would use.
-        scheduler = get_scheduler(collections=[self._source.frame])
-        self._lengths[:], summary = scheduler(graph, [level[0].key])[0]
-        return cast("S", summary)
+        found: Summaries = get_scheduler(collections=[self.frame])(graph, [level[0].key])[0]
+        return found
 
-    def edit(self, change: Callable[[Part], Part], *, same_rows: bool = False) -> Table:
-        changes = (*self._changes, change)
-        return DaskTable(self._source, changes, self._lengths if same_rows else [])
-
-    def gather(self, labels: Sequence[Label], rows: NDArray[np.intp] | None) -> Part:
-        offsets = [0, *accumulate(self._lengths)]
-        # Empty partitions share their start with the next, which is the one that counts.
-        offset_of = dict(zip(self._source.starts or (), offsets, strict=True))
-        pieces = self.reduce(partial(_pick, labels, rows, offset_of), operator.add)
-        pieces = [piece for piece in pieces if piece[0]] or pieces[:1]
-        columns: dict[Label, Column] = {}
-        for at, label in enumerate(labels):
-            known = self.columns[label]
-            joined = _joined([arrays[at] for _, arrays in pieces])
-            columns[label] = PandasColumn(joined, (known.kind, known.dtype))
-        return Part(open_pandas(self._source.empty, ()).source, columns, sum(n for n, _ in pieces))
-
-    def export(self, make: Callable[[Part], Any] = Part.export) -> Any:
-        frame, task, starts = self._source.frame, self._task(make), []
-        if self._source.positioned:
+    def export(self, work: Pass) -> Any:
+        frame, starts = self.frame, []
+        if self.positioned:
             # A partition's number changes when the user selects partitions. A series with each
             # partition's start does not, because Dask selects from it too.
-            frame, numbers = self._source.optimised, (self._source.starts or [])[:-1]
-            starts = [from_map(_as_series, numbers, meta=_as_series(0)[:0])]
-        meta = _run(self._source.empty, task)
+            frame = self.optimised
+            starts = [from_map(_as_series, self.starts, meta=_as_series(0)[:0])]
+        meta = _make(self.meta, work)
         unknown = [
             c for c, dtype in meta.dtypes.items() if len(getattr(dtype, "categories", "?")) == 0
         ]
         # This helper is undocumented. `cat.as_unknown` would add a step for each column.
         meta = clear_known_categories(meta, cols=unknown, index=False) if unknown else meta
-        # Columns are dropped within the task. Dask would push `frame[kept]` into the user's graph,
-        # where it can change which rows are left.
-        made = frame.map_partitions(_run, task, *starts, meta=meta, enforce_metadata=False)
-        same_index = meta.index.dtype == self._source.empty.index.dtype
-        return made if same_index else made.clear_divisions()
+        made = frame.map_partitions(_make, work, *starts, meta=meta, enforce_metadata=False)
+        return made if meta.index.dtype == self.meta.index.dtype else made.clear_divisions()
 
 
 def _given[S](value: S) -> S:
@@ -246,25 +167,6 @@ def _declare(types: Mapping[Label, ColumnType], part: Part) -> Part:
     return replace(part, columns=columns)
 
 
-def _joined(arrays: list[Any]) -> Any:
-    if all(isinstance(a, np.ndarray) and a.dtype == arrays[0].dtype for a in arrays):
-        return np.concatenate(arrays)
-    series = [pd.Series(array, dtype=array.dtype, copy=False) for array in arrays]
-    return PandasColumn.of(pd.concat(series, ignore_index=True)).array
-
-
-def _pick(
-    labels: Sequence[Label], rows: NDArray[np.intp] | None, offset_of: Mapping[int, int], part: Part
-) -> list[tuple[int, list[Any]]]:
-    local = np.arange(part.n_rows)
-    if rows is not None:
-        offset = offset_of[part.start]
-        local = rows[slice(*rows.searchsorted([offset, offset + part.n_rows]))] - offset
-    stored: list[Any] = [part.columns[label].take(local).stored() for label in labels]
-    return [(len(local), [column.array for column in stored])]
-
-
 def open_dask(frame: Any) -> Table:
     """A Dask DataFrame as a table. Nothing is computed."""
-    source = _Partitions(frame)
-    return DaskTable(source, (), source.lengths)
+    return PartitionedTable(_DaskPartitions(frame))

@@ -1,6 +1,5 @@
 """The pandas adapter: a frame as a partition, and a partition as a frame."""
 
-from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
@@ -16,7 +15,7 @@ from prepchecks.engines.buffers import BufferPool
 from prepchecks.engines.cached_reads import decoded_once
 from prepchecks.engines.pandas_columns import PandasColumn
 from prepchecks.errors import PrepchecksError
-from prepchecks.labels import Label, as_label, show_some
+from prepchecks.labels import Label, as_label, require_distinct
 from prepchecks.parallel import each
 
 UNLABELLED = "prepchecks_rows_have_no_labels"
@@ -37,10 +36,7 @@ def open_pandas(
         label = _UNNAMED if data.name is None else as_label(data.name)
         return Part(_SeriesSource(data), {label: PandasColumn.of(data)}, len(data))
     if not data.columns.is_unique:
-        repeated = [label for label, count in Counter(data.columns).items() if count > 1]
-        raise PrepchecksError(
-            f"the table has duplicate column labels: {show_some(repeated)}; rename or drop them"
-        )
+        require_distinct(data.columns)
     # This method is private, but the public `items()` makes a Series of each column, which
     # takes most of a call's time on a short table.
     array_at: Any = data._get_column_array

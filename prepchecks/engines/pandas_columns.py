@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from prepchecks.engines import arrow, arrow_values, times
-from prepchecks.engines.base import Array, Kind, Mask, Rows, Stored
+from prepchecks.engines.base import Array, Column, Kind, Mask, Rows, Stored
 from prepchecks.engines.pandas_types import ColumnType, type_of
 
 _MASKED = (pd.arrays.FloatingArray, pd.arrays.IntegerArray)
-_CODED_BY_ARROW = (Kind.DECIMAL, Kind.TEXT, Kind.OTHER)
+_CODED_BY_ARROW = (Kind.DECIMAL, Kind.TEXT, Kind.CATEGORY, Kind.OTHER)
 
 
 class PandasColumn(Stored):
@@ -198,6 +198,13 @@ class PandasColumn(Stored):
         if values.dtype.kind == "f":
             return PandasColumn(np.where(gaps, np.nan, values))
         return type(self)(pd.arrays.IntegerArray(values, gaps))
+
+    def joined(self, pieces: Sequence[PandasColumn], like: Column) -> Stored:
+        arrays, known = [piece.array for piece in pieces], (like.kind, like.dtype)
+        if all(isinstance(a, np.ndarray) and a.dtype == arrays[0].dtype for a in arrays):
+            return PandasColumn(np.concatenate(arrays), known)
+        series = pd.concat([piece.to_pandas() for piece in pieces], ignore_index=True)
+        return PandasColumn(PandasColumn.of(series).array, known)
 
     def to_frame(self) -> pd.DataFrame:
         return self.to_pandas().to_frame()

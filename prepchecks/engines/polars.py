@@ -1,6 +1,6 @@
 """The Polars adapter."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -60,6 +60,13 @@ def series_to_pandas(series: pl.Series) -> pd.Series[Any]:
         name = "boolean" if dtype == pl.Boolean else str(dtype)
         return series.to_pandas(use_pyarrow_extension_array=True).astype(name)  # type: ignore[call-overload, no-any-return]
     return series.to_pandas(date_as_object=True)
+
+
+def _from_pandas(series: pd.Series[Any]) -> pl.Series:
+    """Decimals get the full precision, and not one that depends on the partition's values."""
+    made = pl.from_pandas(series)
+    dtype = made.dtype
+    return made.cast(pl.Decimal(38, dtype.scale)) if isinstance(dtype, pl.Decimal) else made
 
 
 class PolarsColumn(Stored):
@@ -176,6 +183,10 @@ class PolarsColumn(Stored):
         array = arrow.of_cells(values, pyarrow.array(~gaps).buffers()[1])
         return PolarsColumn(pl.Series(self.series.name, array))
 
+    def joined(self, pieces: Sequence[PolarsColumn], like: Column) -> Stored:
+        frames = [piece.series.to_frame(self.series.name) for piece in pieces]
+        return PolarsColumn(pl.concat(frames, how="vertical_relaxed", rechunk=True).to_series())
+
     def to_frame(self) -> pl.DataFrame:
         return self.series.to_frame()
 
@@ -183,22 +194,23 @@ class PolarsColumn(Stored):
         return series_to_pandas(self.series)
 
     def of_series(self, series: Any) -> Stored:
-        return PolarsColumn(series if isinstance(series, pl.Series) else pl.from_pandas(series))
+        return PolarsColumn(series if isinstance(series, pl.Series) else _from_pandas(series))
 
 
 @dataclass(frozen=True)
 class _Source:
     frame: pl.DataFrame
     lazy: bool
+    start: int
 
     def row_label(self, position: int) -> Any:
-        return position
+        return self.start + position
 
     def unique_labels(self, rows: Rows) -> list[Stored]:
         return []
 
     def new_column(self, series: Any) -> Stored:
-        return PolarsColumn(pl.from_pandas(series))
+        return PolarsColumn(_from_pandas(series))
 
     def assemble(self, columns: Mapping[Label, Column], rows: NDArray[np.intp] | None) -> Any:
         def series(item: tuple[Label, Column]) -> pl.Series:
@@ -221,9 +233,10 @@ class _Source:
         return self.frame
 
     def to_pandas(self) -> pd.DataFrame:
-        return pd.DataFrame(
-            {series.name: series_to_pandas(series) for series in self.frame}, copy=False
-        )
+        columns = {series.name: series_to_pandas(series) for series in self.frame}
+        frame = pd.DataFrame(columns, copy=False)
+        frame.index += self.start
+        return frame
 
     def as_given(self, edited: Any, original: Any) -> Any:
         if isinstance(edited, pl.DataFrame | pl.LazyFrame):
@@ -248,16 +261,11 @@ class _Source:
         return frame.lazy() if self.lazy else frame
 
 
-def open_polars(data: pl.DataFrame | pl.LazyFrame, only: Collection[Label] | None = None) -> Part:
-    """A frame as a partition. A lazy one is collected, once."""
-    if only is not None:
-        names = data.collect_schema().names() if isinstance(data, pl.LazyFrame) else data.columns
-        if set(only) <= set(names):
-            data = data.select(pl.nth([names.index(str(name)) for name in only]))
-    frame = data.collect() if isinstance(data, pl.LazyFrame) else data
+def open_polars(frame: pl.DataFrame, start: int = 0, *, lazy: bool = False) -> Part:
+    """A frame as a partition, whose rows are numbered from `start`. `lazy` is for its exports."""
     # With separate memory for each, a result does not keep alive the arrays that were only read.
     read, written = (BufferPool(frame.height * frame.width) for _ in range(2))
     columns: dict[Label, Column] = {
         s.name: decoded_once(PolarsColumn(s, written), read) for s in frame
     }
-    return Part(_Source(frame, frame is not data), columns, frame.height)
+    return Part(_Source(frame, lazy, start), columns, frame.height)

@@ -10,7 +10,7 @@ from pandera.errors import SchemaError
 from prepchecks.actions import Action
 from prepchecks.actions.applying import name_taken
 from prepchecks.bridge.errors import combined
-from prepchecks.bridge.layout import Layout, for_polars
+from prepchecks.bridge.layout import Layout, for_polars, library_of
 from prepchecks.bridge.native_checks import native_errors
 from prepchecks.bridge.preparation import PreparedTable, prepare_index, prepare_table
 from prepchecks.bridge.result_schema import frozen_schema, sparing_defaults
@@ -20,7 +20,7 @@ from prepchecks.fixer.progress import Progress
 from prepchecks.fixer.stages import cleaned_first, run_stages, settled_columns
 from prepchecks.gate.contract import Contract
 from prepchecks.gate.deferred import DeferredHistory
-from prepchecks.gate.learning import TrainingRows, learn_by
+from prepchecks.gate.learning import TrainingRows, learn_by, sample_size
 from prepchecks.gate.splitting import By
 from prepchecks.labels import Label
 from prepchecks.plans.plan import LOGGER, Plan
@@ -84,6 +84,8 @@ def fix(data: Any, schema: Any, *, by: Any = None) -> FixResult:
     prepared = prepare_table(data, layout, postpone=cleaned_first)
     batches = None if by is None else By.read(by, prepared.source.columns)
     rules = [placed for placed, _ in prepared.placed]
+    if by is None:  # the sample of the gate, which has more rows if few columns are kept
+        prepared.profile.expect_sample(sample_size(len(prepared.source.columns) // 4))
     progress = run_stages(
         prepared.profile,
         rules,
@@ -107,7 +109,7 @@ def fix(data: Any, schema: Any, *, by: Any = None) -> FixResult:
     _verify(result_schema, repaired, progress.output, _unrepaired(layout, prepared, progress))
     if prepared.edits.last is not None:
         result_schema = sparing_defaults(result_schema, repaired)
-    if not (layout.series or for_polars(result_schema)):
+    if not layout.series and library_of(result_schema) == "pandas":
         result_schema = PrepSchema.adopt(result_schema)
     steps = [Step.of(finding) for finding in progress.repaired]
     contract = contract_for(layout, prepared.source.columns, steps, layout.target)
@@ -215,9 +217,9 @@ def _retyped(layout: Layout, prepared: PreparedTable, progress: Progress) -> dic
             edited.update(action.writes)
     dtypes = {c: after[c].stored().engine_dtype for c in edited & after.keys()}
     changed = {c: new for c, new in dtypes.items() if new != before[c].stored().engine_dtype}
-    # A pandas schema cannot name a Polars dtype, so it stops asking for one.
-    polars = engine_of(prepared.data) == "polars"
-    return changed if polars == for_polars(layout.schema) else dict.fromkeys(changed)
+    # A schema cannot name another library's dtype, so it stops asking for one.
+    in_pandas = engine_of(prepared.data) in ("pandas", "dask")
+    return changed if in_pandas or for_polars(layout.schema) else dict.fromkeys(changed)
 
 
 def _unrepaired(layout: Layout, prepared: PreparedTable, progress: Progress) -> list[SchemaError]:

@@ -10,7 +10,7 @@ from prepchecks.labels import Label
 from prepchecks.profile import Profile
 from prepchecks.rules.base import Stage
 from prepchecks.rules.findings import Finding
-from prepchecks.rules.judging import Placed
+from prepchecks.rules.judging import Placed, announce
 
 _MOST_ROUNDS = 100
 
@@ -32,11 +32,15 @@ def run_stages(
     stage = {s: [at for at in in_turn if rules[at].rule.stage is s] for s in Stage}
     early = stage[Stage.CLEAN] + stage[Stage.COLUMN] + stage[Stage.ROW]
     progress = Progress(profile, profile, profile, protected, ((),) * len(rules))
+    before_repairs = [rules[at] for at in early + stage[Stage.OUTLIER]]
+    announce(profile, before_repairs)
     progress = _clean(progress, rules, stage[Stage.CLEAN], coercions)
+    announce(progress.profile, before_repairs[len(stage[Stage.CLEAN]) :])
     progress = _in_turn(progress, rules, stage[Stage.COLUMN] + stage[Stage.ROW])
     progress = _outliers(progress, rules, stage[Stage.OUTLIER])
     # A column that fails after the outlier repairs is dropped now. Otherwise the rules across
     # columns might keep it, and drop a good column for being similar to it.
+    announce(progress.profile, [rules[at] for at in stage[Stage.CROSS]])
     before_cross = _settle(progress, rules, early)
     while True:
         progress = _in_turn(before_cross, rules, stage[Stage.CROSS])
@@ -109,6 +113,7 @@ def _in_turn(progress: Progress, rules: Sequence[Placed], order: Sequence[int]) 
 
 def _outliers(progress: Progress, rules: Sequence[Placed], order: Sequence[int]) -> Progress:
     """Let every rule learn from the same table, and then make the repairs in their turns."""
+    announce(progress.profile, [rules[at] for at in order])
     found = [rules[at].judge(progress.profile) for at in order]
     for at, findings in zip(order, found, strict=True):
         progress = progress.note(at, findings)
@@ -131,6 +136,7 @@ def _settle(progress: Progress, rules: Sequence[Placed], order: Sequence[int]) -
     }
     for _ in range(_MOST_ROUNDS):
         before = progress
+        announce(progress.profile, again.values())
         for at, placed in again.items():
             failures = placed.failures(progress.profile)
             if failures := [f for f in failures if f.repair and not progress.has_made(f.repair)]:

@@ -1,9 +1,10 @@
 """Summarising tables: past ones into a history, and a new one for the gate to judge."""
 
 import operator
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -48,31 +49,44 @@ class Observed(NamedTuple):
     hashes: Array | None
 
 
-def observe(profile: Profile, forms: Mapping[Label, Form], hashed: Hashed) -> Observed:
-    """Sketch these columns of a batch, and hash its rows."""
+def observe_later(
+    profile: Profile, forms: Mapping[Label, Form], hashed: Hashed
+) -> Callable[[], Observed]:
+    """A function that sketches these columns of a batch and hashes its rows, from the next pass."""
     hashable = bool(hashed) and all(label in profile.table.columns for label, _ in hashed)
     wanted = dict.fromkeys([*forms.items(), *(hashed if hashable else ())])
-    part = profile.sample(list(dict(wanted.keys())), sample_size(len(forms)))
-    cells = {(label, form): read_cells(part.columns[label], form) for label, form in wanted}
-    sketches = {label: sketch(cells[label, form], form) for label, form in forms.items()}
-    hashes = None
-    if hashable and part.n_rows == profile.n_rows:
-        hashes = row_hashes((cells[pair] for pair in hashed), part.n_rows)
-    elif hashable:
-        hashes = _all_hashes(profile, hashed)[1]
-    return Observed(profile.n_rows, sketches, hashes)
+    size = sample_size(len(forms))
+    sample = profile.sample_later(list(dict(wanted.keys())), size)
+    all_hashes = _hashes_later(profile, hashed) if hashable and size < profile.n_rows else None
+
+    def observed() -> Observed:
+        part = sample()
+        cells = {(label, form): read_cells(part.columns[label], form) for label, form in wanted}
+        sketches = {label: sketch(cells[label, form], form) for label, form in forms.items()}
+        hashes = None
+        if all_hashes:
+            hashes = all_hashes()[1]
+        elif hashable:
+            hashes = row_hashes((cells[pair] for pair in hashed), part.n_rows)
+        return Observed(profile.n_rows, sketches, hashes)
+
+    return observed
 
 
-def _all_hashes(profile: Profile, hashed: Hashed) -> tuple[Array, Array]:
+def _hashes_later(profile: Profile, hashed: Hashed) -> Callable[[], tuple[Array, Array]]:
     """The positions and hashes of all rows, or of a long table those with the smallest hashes.
 
     Equal rows have equal hashes, so unlike a random sample this keeps repeated rows together.
     """
-    below = (_MOST_HASHES << HASH_BITS) // profile.n_rows
-    pieces = profile.table.reduce(partial(_small_hashes, hashed, below), operator.add)
-    starts = np.cumsum([0, *(n_rows for n_rows, _, _ in pieces)])
-    positions = [start + rows for start, (_, rows, _) in zip(starts, pieces, strict=False)]
-    return np.concatenate(positions), np.concatenate([hashes for _, _, hashes in pieces])
+    below, labels = (_MOST_HASHES << HASH_BITS) // profile.n_rows, [c for c, _ in hashed]
+    found = profile.table.reduce_later(partial(_small_hashes, hashed, below), operator.add, labels)
+
+    def joined() -> tuple[Array, Array]:
+        lengths, rows, hashes = zip(*found(), strict=True)
+        positions = map(operator.add, accumulate(lengths, initial=0), rows, strict=False)
+        return np.concatenate(list(positions)), np.concatenate(hashes)
+
+    return joined
 
 
 def _small_hashes(hashed: Hashed, below: int, part: Part) -> list[tuple[int, Array, Array]]:
@@ -172,7 +186,7 @@ class TrainingRows(NamedTuple):
 
 def learn_by(profile: Profile, labels: Sequence[Label], by: By, keys: Profile) -> History:
     """The history of one table whose batches `by` tells apart, in the same rows of `keys`."""
-    column = keys.sample([by.column], keys.n_rows).columns[by.column]
+    column = keys.table.gather([by.column], None).columns[by.column]
     groups = given_batches(column, by, most_batches(len(labels)))
     size = min(sample_size(len(labels)), max((1 << 24) // (len(groups) * len(labels) or 1), 500))
     picks = [
@@ -181,7 +195,7 @@ def learn_by(profile: Profile, labels: Sequence[Label], by: By, keys: Profile) -
     ]
     picked = np.sort(np.concatenate(picks))
     sample = Sample.of(profile.table.gather(labels, picked).columns)
-    positions, hashes = _all_hashes(profile, _hashed(sample.forms))
+    positions, hashes = _hashes_later(profile, _hashed(sample.forms))()
     numbers = np.full(profile.n_rows, -1, dtype=np.int8)
     for number, rows in enumerate(groups):
         numbers[rows] = number
@@ -212,7 +226,7 @@ def learn_batches(profiles: Sequence[Profile], labels: Sequence[Label], known: H
     for profile in profiles:
         present = {c: form for c, form in forms.items() if c in profile.table.columns}
         _refuse_other_kinds(profile, {c: read_as[c][0] for c in present if c in read_as})
-        seen.append(observe(profile, present, hashed))
+        seen.append(observe_later(profile, present, hashed)())
     columns = {}
     for label, form in forms.items():
         sketches = [batch.sketches.get(label) for batch in seen]

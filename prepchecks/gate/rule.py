@@ -1,7 +1,7 @@
 """The batch gate as a rule: is a raw batch usable, within its contract, and like its history?"""
 
 import numbers
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
@@ -9,7 +9,7 @@ from prepchecks.bridge.registration import register
 from prepchecks.gate import version_1
 from prepchecks.gate.cells import family, same_family
 from prepchecks.gate.evidence import BatchEvidence, NotRun
-from prepchecks.gate.learning import observe
+from prepchecks.gate.learning import observe_later
 from prepchecks.gate.options import TESTS
 from prepchecks.gate.reference import EXCLUDED, Reference
 from prepchecks.gate.roles import Role
@@ -82,6 +82,11 @@ class BatchGate(Rule):
         chosen = {**self.all_margins(), **margins}
         return replace(self, margin=None, margins=[(*key, each) for key, each in chosen.items()])
 
+    def announce(self, profile: Profile, scope: Scope) -> Iterator[None]:
+        if self.reference.cleaning:
+            profile.expect_conversions(self.reference.cleaning)
+        yield
+
     def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
         reference: Reference = self.reference
         alpha = self.false_alarm / reference.comparison.n_tests
@@ -90,8 +95,9 @@ class BatchGate(Rule):
         watched = [label for label in reference.kinds if label not in self.left_out]
         unusable = {f.column: f for f in self._unusable(profile, watched, refused, settings)}
         usable = [label for label in watched if label not in unusable]
-        differences, not_run = self._differences(profile, usable, settings)
+        compare = self._differences_later(profile, usable, settings)
         objections = self._contract(profile, [*unusable, *refused], settings)
+        differences, not_run = compare()
         odd = {each.column for each in differences}
         named = {f.column for f in objections if f.status != "skipped" or f.repair}
         return [
@@ -134,10 +140,13 @@ class BatchGate(Rule):
             else:
                 yield self._skip("column", label, problem)
 
-    def _differences(
+    def _differences_later(
         self, profile: Profile, labels: list[Label], settings: Settings
-    ) -> tuple[list[Difference], dict[str, str]]:
-        """How the batch differs from the past, and why any test of its rows could not run."""
+    ) -> Callable[[], tuple[list[Difference], dict[str, str]]]:
+        """How the batch differs from the past, and why any test of its rows could not run.
+
+        The function that gives them shares its pass over the batch with the schema's own checks.
+        """
         reference: Reference = self.reference
         if reference.baselines:
             known = {label: reference.baselines[label] for label in labels}
@@ -145,13 +154,18 @@ class BatchGate(Rule):
                 "this gate has the few figures of format version 1; run fix again for all tests"
             )
             found = version_1.differences(profile, known, self.false_alarm, settings)
-            return list(found), {"distribution": reason}
+            return lambda: (list(found), {"distribution": reason})
         history, comparison = reference.history, reference.comparison
-        batch = observe(profile, {c: history.columns[c].form for c in labels}, history.hashed)
-        not_run = {
-            t: why for t, why in comparison.rows.not_run(batch.hashes) if settings.runs(None, t)
-        }
-        return comparison.differences(batch, settings), not_run
+        forms = {label: history.columns[label].form for label in labels}
+        observed = observe_later(profile, forms, history.hashed)
+
+        def compare() -> tuple[list[Difference], dict[str, str]]:
+            batch = observed()
+            not_run = comparison.rows.not_run(batch.hashes)
+            wanted = {test: why for test, why in not_run if settings.runs(None, test)}
+            return comparison.differences(batch, settings), wanted
+
+        return compare
 
     def _contract(
         self, profile: Profile, unusable: list[Label], settings: Settings

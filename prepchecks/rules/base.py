@@ -1,7 +1,7 @@
 """What a rule is: a frozen dataclass that turns a profile into findings."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Any, ClassVar
@@ -211,6 +211,14 @@ class Rule(ParameterChecks, ABC):
     @abstractmethod
     def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
         """A finding for each column in the scope, made with `verdict` or `skip`."""
+
+    def announce(self, profile: Profile, scope: Scope) -> Iterator[None]:
+        """Tell the profile what to `expect`, so that the rules share passes over partitions.
+
+        It yields before it needs a result of those requests, or the number of rows. It changes
+        no verdict, and `judge` may ask for more or for less.
+        """
+        return iter(())
 
     def parameter(self, name: str) -> Any:
         """One parameter, as a schema file is to hold it."""

@@ -2,9 +2,10 @@
 
 import os
 import warnings
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import zip_longest
 from pathlib import Path
 
 import pandera
@@ -13,9 +14,10 @@ from pandera.errors import SchemaWarning
 from prepchecks import errors
 from prepchecks.engines.base import Table
 from prepchecks.errors import PrepchecksError, SkippedColumnWarning
-from prepchecks.labels import Label, require_columns
+from prepchecks.labels import Label, counted, require_columns
 from prepchecks.profile import Profile
-from prepchecks.rules.base import Rule, Scope
+from prepchecks.progress import report_step
+from prepchecks.rules.base import Rule, Scope, Stage
 from prepchecks.rules.findings import Finding, grouped, worst_first
 
 # A warning points at the first line outside these folders, which is the user's.
@@ -79,17 +81,35 @@ class Placed:
 
     def _run(self, profile: Profile, scope: Scope) -> list[Finding]:
         applies = scope.columns or self.rule.whole_table
+        report_step(f"{self.rule.name}: judging {counted(len(scope.columns), 'column')}")
         findings = list(self.rule.judge(profile, scope)) if applies else []
         if all(finding.status != "failed" for finding in findings):
             profile.passed.add(self._key)
         return findings
 
 
-def start_profile(table: Table, rules: Iterable[Placed]) -> Profile:
+def announce(profile: Profile, rules: Iterable[Placed]) -> None:
+    """Let the rules say what they will measure, so that they share passes over partitions."""
+    for _ in _announcing(profile, rules):
+        pass
+
+
+def _announcing(profile: Profile, rules: Iterable[Placed]) -> Iterator[object]:
+    """Each step lets every rule make its requests for one pass."""
+    if not profile.table.partitioned:
+        return iter(())
+    scopes = [(placed.rule, placed.scope(profile.table.columns)) for placed in rules]
+    steps = [rule.announce(profile, scope) for rule, scope in scopes if scope.columns]
+    return zip_longest(*steps)
+
+
+def start_profile(table: Table, rules: Sequence[Placed]) -> Profile:
     """The profile of an input table, once it is known that the rules can run on it."""
     for placed in rules:
         placed.check_names(table.columns)
     profile = Profile(table)
+    # Counting the rows takes a pass. A fix gives the rules across columns another table.
+    next(_announcing(profile, [p for p in rules if p.rule.stage < Stage.CROSS]), None)
     if not profile.n_rows:
         raise PrepchecksError(
             "the table has no rows, so there is nothing to judge; check the step that produced it"

@@ -1,6 +1,6 @@
 """Reading a rule's target."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -13,6 +13,8 @@ from prepchecks.rules.base import Rule
 from prepchecks.stats.classes import MAX_CLASSES, Classes, is_continuous
 from prepchecks.stats.counts import ValueCounts
 from prepchecks.stats.relevance.variables import Variable
+
+_CLASS_COUNTS = ValueCounts(MAX_CLASSES)
 
 
 class Labelled(NamedTuple):
@@ -48,6 +50,16 @@ class TargetRule(Rule):
         return not self.optional
 
 
+def announce_class_gaps(rule: Rule, profile: Profile, labels: Sequence[Label]) -> Iterator[None]:
+    """`Rule.announce` for a rule that counts the missing values in each class of the target."""
+    if rule.target is not None and profile.kind(rule.target) is not Kind.NESTED:
+        profile.expect([rule.target], _CLASS_COUNTS)
+        yield
+        tally = profile.measure([rule.target], _CLASS_COUNTS)[rule.target]
+        if tally and not is_continuous(profile.kind(rule.target), tally):
+            profile.expect_class_gaps(labels, rule.target, Classes.of(tally))
+
+
 def read_target(rule: Rule, profile: Profile, *, numbers: bool) -> Any:
     """The target's `Classes`, or `None` if it is continuous and the rule takes `numbers`.
 
@@ -59,7 +71,7 @@ def read_target(rule: Rule, profile: Profile, *, numbers: bool) -> Any:
     target, kind = f"the target {show(rule.target)}", profile.kind(rule.target)
     if kind is Kind.NESTED:
         rule.give_up(f"{target} holds lists or records; give each row one label")
-    tally = profile.measure([rule.target], ValueCounts(MAX_CLASSES))[rule.target]
+    tally = profile.measure([rule.target], _CLASS_COUNTS)[rule.target]
     if is_continuous(kind, tally):
         if numbers and kind.numeric:
             return None

@@ -28,11 +28,8 @@ def as_input_errors() -> Iterator[None]:
 
 def is_frame(data: Any) -> bool:
     """Whether it is a pandas or Polars frame in memory."""
-    return engine_of(data) is not None and not isinstance(data, pd.Series) and not _is_lazy(data)
-
-
-def _is_lazy(data: Any) -> bool:
-    return engine_of(data) == "dask" or hasattr(type(data), "collect")
+    is_eager_polars = engine_of(data) == "polars" and not hasattr(type(data), "collect")
+    return isinstance(data, pd.DataFrame) or is_eager_polars
 
 
 def as_frame(X: Any) -> Any:

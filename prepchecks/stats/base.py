@@ -1,7 +1,7 @@
 """What a column statistic is, and the one pass that measures any number of them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial, reduce
 from typing import Any, ClassVar
 
@@ -52,17 +52,31 @@ class BlockStatistic[S, R](Statistic[S, R]):
         return self.summarise_all([self], [column])[0]
 
 
+type Measure = Callable[[Mapping[Label, Statistic[Any, Any]]], dict[Label, Any]]
+"""`measure` for one table."""
+
+
 def measure[R](table: Table, by_label: Mapping[Label, Statistic[Any, R]]) -> dict[Label, R]:
     """Measure a statistic of one class for each of these columns, in a single pass."""
+    return measure_later(table, by_label)() if by_label else {}
+
+
+def measure_later[R](
+    table: Table, by_label: Mapping[Label, Statistic[Any, R]]
+) -> Callable[[], dict[Label, R]]:
+    """A function that gives what `measure` gives. The work joins the table's next pass."""
     labels, statistics = list(by_label), list(by_label.values())
-    if not labels:
-        return {}
     # In memory, each summary is finished straight away, so that large ones never pile up.
     summarise = partial(_summarise, labels, statistics, not table.partitioned)
-    results = table.reduce(summarise, partial(_merge, statistics))
-    if table.partitioned:
-        results = [one.finish(summary) for one, summary in zip(statistics, results, strict=True)]
-    return dict(zip(labels, results, strict=True))
+    summaries = table.reduce_later(summarise, partial(_merge, statistics), labels)
+
+    def results() -> dict[Label, R]:
+        found = summaries()
+        if table.partitioned:
+            found = [one.finish(summary) for one, summary in zip(statistics, found, strict=True)]
+        return dict(zip(labels, found, strict=True))
+
+    return results
 
 
 _Statistics = list[Statistic[Any, Any]]

@@ -1,7 +1,7 @@
 """The classes of a target, and each column's missing values in each class."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -71,9 +71,13 @@ def is_continuous(kind: Kind, tally: Tally | None) -> bool:
     return distinct > _SMALL_CODES and not (run and 5 * distinct <= n)
 
 
-def gaps_by_class(table: Table, labels: Sequence[Label], target: Label, classes: Classes) -> Array:
-    """The counts of missing values, as a matrix of columns by classes."""
-    return table.reduce(partial(_count, labels, target, classes), operator.add)
+def gaps_by_class(
+    table: Table, labels: Sequence[Label], target: Label, classes: Classes
+) -> Callable[[], dict[Label, Array]]:
+    """A function that gives each column's missing values in each class, from the next pass."""
+    count = partial(_count, labels, target, classes)
+    counts = table.reduce_later(count, operator.add, [*labels, target])
+    return lambda: dict(zip(labels, counts(), strict=True))
 
 
 def _count(labels: Sequence[Label], target: Label, classes: Classes, part: Part) -> Array:

@@ -11,9 +11,9 @@ import numpy as np
 from prepchecks.engines.base import Array, Column, Kind, Table
 from prepchecks.engines.blocks import Block, count_each
 from prepchecks.labels import Label
-from prepchecks.stats.base import BlockStatistic, Statistic, measure
+from prepchecks.stats.base import BlockStatistic, Measure, Statistic
 
-_SMALL_TALLY = 2048
+_SMALL_TALLY, _HEAD_ROWS = 2048, 8192
 
 
 @dataclass(frozen=True)
@@ -169,6 +169,28 @@ class TopCounts(_Tallied):
 
 
 @dataclass(frozen=True)
+class _TopCountsUnlessVaried(TopCounts):
+    """It gives only a lower bound for a column whose first values hardly repeat."""
+
+    @classmethod
+    def summarise_all(
+        cls, statistics: Sequence[_Tallied], columns: Sequence[Column]
+    ) -> list[Tally | int]:
+        heads = [column.take(slice(_HEAD_ROWS)) for column in columns]
+        distinct = _distinct_at_least(heads, None)
+        found: list[Tally | int] = list(distinct)
+        rest = [
+            at
+            for at, (head, n) in enumerate(zip(heads, distinct, strict=True))
+            if n <= max(0.9 * (len(head) - head.n_missing()), _HEAD_ROWS / 32)
+        ]
+        tallies = super().summarise_all(statistics, [columns[at] for at in rest]) if rest else []
+        for at, result in zip(rest, tallies, strict=True):
+            found[at] = result
+        return found
+
+
+@dataclass(frozen=True)
 class _DistinctAtLeast(Statistic[Array, int]):
     """Each value sets one of `bits` bits, so there are at least as many values as set bits."""
 
@@ -201,24 +223,37 @@ class _DistinctAtLeast(Statistic[Array, int]):
         return int(np.count_nonzero(np.unpackbits(summary)))
 
 
-def frequencies(table: Table, labels: Sequence[Label], most: int) -> dict[Label, Frequencies]:
+type _ByLabel = dict[Label, Statistic[Any, Any]]
+
+
+def first_counts(table: Table, labels: Sequence[Label], most: int) -> list[_ByLabel]:
+    """What `frequencies` measures first on partitions, which settles nearly every column."""
+    if most <= _SMALL_TALLY:
+        return [dict.fromkeys(labels, TopCounts(most))]
+    tallies: _ByLabel = dict.fromkeys(labels, _TopCountsUnlessVaried(most))
+    hashable = [c for c in labels if (kind := table.columns[c].kind).numeric or kind is Kind.TEXT]
+    return [tallies, dict.fromkeys(hashable, _DistinctAtLeast(2 * most))]
+
+
+def frequencies(
+    table: Table, measure: Measure, labels: Sequence[Label], most: int
+) -> dict[Label, Frequencies]:
     """Each column's `Frequencies`, exact if it has at most `most` distinct values."""
     if not table.partitioned or most <= _SMALL_TALLY:
-        return measure(table, dict.fromkeys(labels, TopCounts(most)))
-    # Merging large tallies would gather a good part of the table. So a small set of bits first
-    # rules out the columns that have too many distinct values.
-    found = measure(table, dict.fromkeys(labels, TopCounts(_SMALL_TALLY)))
-    unsure = [label for label in labels if not found[label].exact and found[label].distinct <= most]
-    hashable = [c for c in unsure if (kind := table.columns[c].kind).numeric or kind is Kind.TEXT]
-    for label, least in measure(table, dict.fromkeys(hashable, _DistinctAtLeast(2 * most))).items():
+        return measure(dict.fromkeys(labels, TopCounts(most)))
+    # Tallies of measurements would gather a good part of the table. For those columns, a small set
+    # of bits shows that they have too many distinct values.
+    tallies, bits = first_counts(table, labels, most)
+    found = measure(tallies)
+    unsure = {c: None for c in labels if not found[c].exact and found[c].distinct <= most}
+    for label, least in measure({c: bits[c] for c in unsure if c in bits}).items():
         found[label] = Frequencies(least)
-    unsure = [label for label in unsure if found[label].distinct <= most]
-    return found | measure(table, dict.fromkeys(unsure, TopCounts(most)))
+    return found | measure({c: TopCounts(most) for c in unsure if found[c].distinct <= most})
 
 
-_DISCRETE_VALUES = 20
+DISCRETE_VALUES = 20
 
 
 def discrete_limit(n_values: int) -> int:
     """The most distinct values of a discrete column: 20, and a fifth of its values."""
-    return min(_DISCRETE_VALUES, n_values // 5)
+    return min(DISCRETE_VALUES, n_values // 5)

@@ -12,7 +12,7 @@ from prepchecks.labels import Label
 from prepchecks.parallel import each
 from prepchecks.stats.moments import zero_unless
 
-_TILE_COLUMNS = 2560
+TILE_COLUMNS = 2560
 _BLOCK_CELLS = 1 << 24
 _BLOCK_ROWS = 1 << 13  # rows in one product; its rounding error grows with this
 _GATHER_ROWS = 1 << 16
@@ -88,7 +88,7 @@ class Spread(NamedTuple):
 
 
 def _groups(places: Array) -> list[Array]:
-    return np.array_split(places, -(-len(places) // _TILE_COLUMNS)) if len(places) else []
+    return np.array_split(places, -(-len(places) // TILE_COLUMNS)) if len(places) else []
 
 
 def tiles(places: Array, focused: Array) -> list[tuple[Array, Array]]:
@@ -116,7 +116,8 @@ def pair_sums(
     step: int = 1,
 ) -> Sums:
     """One pass over every `step`-th row. With no `right`, the left columns meet each other."""
-    return table.reduce(partial(_summarise, left, right, dtype, step), Sums.merge)
+    labels = [column.label for column in (*left, *(right or ()))]
+    return table.reduce(partial(_summarise, left, right, dtype, step), Sums.merge, labels)
 
 
 class _Block(NamedTuple):

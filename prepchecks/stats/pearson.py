@@ -1,6 +1,6 @@
 """Pearson correlation, pairwise-complete and exact on any number of partitions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial, reduce
 from typing import Any
 
@@ -8,21 +8,27 @@ import numpy as np
 
 from prepchecks.engines.base import CHUNK_ROWS, Array, Part, Table
 from prepchecks.engines.blocks import floats_of
+from prepchecks.engines.memory import MemoryTable
 from prepchecks.labels import Label
 from prepchecks.parallel import each
-from prepchecks.stats.moments import Moments, PairMoments
+from prepchecks.stats.base import measure
+from prepchecks.stats.moments import ColumnMoments, Moments, PairMoments
 from prepchecks.stats.pair_search import Pair, PairSearch, Verdicts
-from prepchecks.stats.pair_sums import Scaled, Spread, Sums
+from prepchecks.stats.pair_sums import TILE_COLUMNS, Scaled, Spread, Sums
 from prepchecks.stats.unrelated_pairs import doubtful_pairs, proved_below
 
 # Rough costs in nanoseconds, which only choose between equally exact routes.
 _PAIR_CALL, _PAIR_ROW = 20_000, 6.0
 _COLUMN_CALL, _COLUMN_ROW, _PRODUCT_ROW = 10_000, 4.0, 0.035
 _SMALL_CELLS = 1 << 18
+GUESSING_ROWS, _GUESSING_MARGIN, _GUESSING_OVERLAP = 2500, 0.05, 30
 
 
 class PearsonSearch(PairSearch):
-    """Screens on a share of the rows, then on all in float32, then in float64."""
+    """Screens on a share of the rows, then on all in float32, then in float64.
+
+    The `likely` pairs are computed exactly in the first pass, which usually makes it the last.
+    """
 
     def __init__(
         self,
@@ -32,9 +38,11 @@ class PearsonSearch(PairSearch):
         limit: float,
         overlap: int,
         focus: int,
+        likely: Sequence[Pair] = (),
     ) -> None:
         super().__init__(list(moments), limit, overlap, focus)
         self._table = table
+        self._expected = {tuple(likely): self._exact_later(likely)} if likely else {}
         columns = [Scaled(label, m.centre, 1 / m.norm) for label, m in moments.items()]
         # A spread at the very ends of the float range cannot be scaled; such pairs stay open.
         self._scalable = np.array([1e-290 < m.norm < 1e290 for m in moments.values()])
@@ -46,11 +54,12 @@ class PearsonSearch(PairSearch):
             if not small and 2 * (1 - limit) < max(filled):  # else some rows can prove nothing
                 self._clear_unrelated(table.gather(self.labels, None), columns, np.array(filled))
                 self._screen_uncleared(columns)
-        elif step > 1:
+        elif step > 1 and len(columns) > TILE_COLUMNS:
             self._screen(table, columns, self._rule_out, np.float32, step)
             self._screen_uncleared(columns)
-        else:  # the same passes for few columns as for many
+        else:  # a look at some rows would save arithmetic, but may cost another read
             self._screen(table, columns, partial(self._decide, dtypes[0]), dtypes.pop(0))
+        self._compute(likely)
         for dtype in dtypes:
             if self._worth_screening(n_rows):
                 self._screen(table, columns, partial(self._decide, dtype), dtype)
@@ -104,9 +113,29 @@ class PearsonSearch(PairSearch):
         return np.asarray(self._scalable[left, None] & self._scalable[right])
 
     def _exact(self, pairs: Sequence[Pair]) -> list[tuple[int, float]]:
-        named = [(self.labels[a], self.labels[b]) for a, b in pairs]
-        merged = self._table.reduce(partial(_summarise, named), _merge)
+        merged = (self._expected.get(tuple(pairs)) or self._exact_later(pairs))()
         return [(x.n, r if x.norm and y.norm else np.nan) for x, y, r in merged]
+
+    def _exact_later(self, pairs: Sequence[Pair]) -> Callable[[], list[PairMoments]]:
+        named = [(self.labels[a], self.labels[b]) for a, b in pairs]
+        labels = {label for pair in named for label in pair}
+        return self._table.reduce_later(partial(_summarise, named), _merge, labels)
+
+
+def likely_pairs(sample: Part, limit: float, focus: int) -> list[Pair]:
+    """The pairs of columns that come near the limit in a sample; none if there are very many."""
+    table = MemoryTable(sample)
+    moments = measure(table, dict.fromkeys(sample.columns, ColumnMoments()))
+    places = np.flatnonzero([found.norm for found in moments.values()])
+    if len(places) < 2:
+        return []
+    varying = {label: found for label, found in moments.items() if found.norm}
+    near, n_judged = limit - _GUESSING_MARGIN, int(places.searchsorted(focus))
+    search = PearsonSearch(table, sample.n_rows, varying, near, _GUESSING_OVERLAP, n_judged)
+    conflicts = search.conflicts(np.arange(len(places)))
+    if np.count_nonzero(conflicts) > 8 * len(places):
+        return []
+    return [(a, b) for a, b in places[np.argwhere(conflicts)].tolist() if a < b]
 
 
 def _summarise(pairs: Sequence[tuple[Label, Label]], part: Part) -> list[PairMoments]:

@@ -17,7 +17,7 @@ import numpy as np
 from prepchecks.engines.base import Array, Column, Table
 from prepchecks.engines.blocks import Block, count_each, per_column
 from prepchecks.labels import Label
-from prepchecks.stats.base import BlockStatistic, measure
+from prepchecks.stats.base import BlockStatistic, Measure
 
 Quantile = float | Fraction  # a fraction for integers too large for a float to tell apart
 _SORT_ROWS = 8192
@@ -142,7 +142,7 @@ class _Sketch(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Sketched(BlockStatistic[_Sketch, "_Bracketed"]):
+class Sketched(BlockStatistic[_Sketch, "_Bracketed"]):
     """The first pass over partitions, which finds two values that enclose each quantile."""
 
     shares: tuple[float, ...]
@@ -151,7 +151,7 @@ class _Sketched(BlockStatistic[_Sketch, "_Bracketed"]):
 
     @classmethod
     def summarise_all(
-        cls, statistics: Sequence[_Sketched], columns: Sequence[Column]
+        cls, statistics: Sequence[Sketched], columns: Sequence[Column]
     ) -> list[_Sketch]:
         copies, found = _Copies.of(statistics, columns), []
         copies.values.sort(axis=1)
@@ -232,17 +232,23 @@ class _Bracketed(BlockStatistic[_Inside, list[Quantile]]):
 
 
 def quantiles(
-    table: Table, shares: tuple[float, ...], around: Mapping[Label, float | None]
+    table: Table, measure: Measure, shares: tuple[float, ...], around: Mapping[Label, float | None]
 ) -> dict[Label, list[Quantile]]:
     """Each column's quantiles; none for a column with no finite value.
 
     Args:
         table: The table.
+        measure: Measures it.
         shares: The quantiles, from 0 to 1.
         around: The columns. Where one has a number, its absolute distances from that are used.
     """
     if not table.partitioned:
-        return measure(table, {label: _InMemory(shares, at) for label, at in around.items()})
-    brackets = measure(table, {label: _Sketched(shares, at) for label, at in around.items()})
-    found = measure(table, {label: one for label, one in brackets.items() if one.positions})
+        return measure({label: _InMemory(shares, at) for label, at in around.items()})
+    sketched = measure({label: Sketched(shares, at) for label, at in around.items()})
+    found = measure(second_pass(sketched))
     return {label: found.get(label, []) for label in around}
+
+
+def second_pass(sketched: Mapping[Label, _Bracketed]) -> dict[Label, _Bracketed]:
+    """What is left to measure, from the results of `Sketched`."""
+    return {label: one for label, one in sketched.items() if one.positions}

@@ -5,6 +5,7 @@ If one fails after an upgrade, the library has changed it. The message says wher
 
 import dask
 import dask.dataframe as dd
+import ibis
 import numpy as np
 import pandas as pd
 from sklearn.preprocessing import StandardScaler
@@ -92,3 +93,10 @@ def test_scikit_learn_keeps_the_choice_of_set_output_on_the_step():
     step = StandardScaler().set_output(transform="pandas")
     chosen = getattr(step, "_sklearn_output_config", None)
     assert chosen == {"transform": "pandas"}, "_sklearn_output_config, in sklearn/transformer.py"
+
+
+def test_ibis_gives_the_duckdb_relation_of_a_table():
+    use = "the DuckDB backend's _to_duckdb_relation, in engines/queries.py"
+    table = ibis.memtable({"a": [1, 2]})
+    relation = ibis.get_backend(table)._to_duckdb_relation(table.filter(table.a > 1))
+    assert relation.fetchall() == [(2,)], use

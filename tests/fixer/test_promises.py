@@ -123,7 +123,7 @@ def validate_and_audit_agree(fix):
 
 
 def row_labels_make_no_difference(fix):
-    if fix.engine not in ("polars", "lazy"):  # which have none
+    if fix.engine not in ("polars", "lazy", "batches"):  # which have none
         plain = prep.fix(ENGINES[fix.engine](fix.frame.reset_index(drop=True)), fix.schema)
         assert fix.plan == plain.plan
         assert to_pandas(fix.result.data).index.equals(fix.frame.index[to_pandas(plain.data).index])

@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 import pandera.pandas as pa
 import pandera.polars as pa_polars
+import pandera.pyarrow as pa_arrow
 import pytest
 from pandas.testing import assert_frame_equal
 from pandera.config import ValidationDepth, config_context
@@ -27,7 +28,7 @@ from tests.strategies.sampling import drawn
 from tests.support.command import run  # noqa: F401
 from tests.support.engines import ENGINES, cells
 
-POLARS = ("polars", "lazy")
+APIS = {"polars": pa_polars, "lazy": pa_polars, "batches": pa_arrow}
 
 
 def ours(name):
@@ -102,8 +103,12 @@ class TestOnEveryEngine:
 
     @pytest.mark.parametrize("place", [in_schema, in_column, in_field, in_config])
     def test_a_plain_schema_or_model(self, name, engine, place):
-        schema = place(name, pa_polars if engine in POLARS else pa)
-        if engine == "dask":
+        schema = place(name, APIS.get(engine, pa))
+        if engine == "batches":  # Pandera takes only a table
+            schema.validate(good(name, engine).to_table())
+            with pytest.raises(SchemaErrors, match=name):
+                schema.validate(bad(name, engine).to_table(), lazy=True)
+        elif engine == "dask":
             with pytest.raises(SchemaError, match="partition"):
                 schema.validate(bad(name, engine)).compute()
         else:  # Pandera runs no check on a lazy frame unless it is told to
@@ -149,7 +154,7 @@ class TestOnEveryEngine:
     def test_the_transformer(self, name, engine):
         table, step = CASES[name].bad, PrepTransformer(ours(name))
         features = ENGINES[engine](table.drop(columns="y"))
-        if engine in ("lazy", "dask") or CASES[name].subject is None:
+        if engine in ("lazy", "dask", "batches") or CASES[name].subject is None:
             with pytest.raises(prep.PrepchecksError, match=r"in memory|drop_rows|rows"):
                 step.fit(features, table["y"])
         else:

@@ -8,8 +8,11 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.dataset as ds
 import pytest
 from pandas.api.types import infer_dtype
+
+from prepchecks.engines.record_batches import RecordBatches
 
 dask.config.set({"scheduler": "synchronous", "dataframe.convert-string": False})
 
@@ -47,6 +50,26 @@ def _dask(frame):
     return in_partitions(frame, [len(frame) // 3, len(frame) // 3, len(frame) - 1])
 
 
+def arrow_table(frame):
+    if not all(isinstance(label, str) for label in frame):
+        pytest.skip("Arrow takes only text as labels")
+    try:
+        return pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata()
+    except pa.ArrowException, TypeError, ValueError, OverflowError:
+        pytest.skip("Arrow has no such type")
+
+
+def as_they_come(pieces, most, lengths=()):
+    """Each batch as a partition, where the engine would join such short ones."""
+    return (pa.table(piece) for piece in pieces if piece.num_rows)
+
+
+def _batches(frame):
+    table = arrow_table(frame)
+    dataset = ds.dataset(table.to_batches(len(table) // 3 + 1), table.schema)
+    return RecordBatches(table.schema, lambda names: dataset.to_batches(columns=names))
+
+
 ENGINES = {
     "numpy": lambda frame: frame,
     "nullable": lambda frame: _retyped(frame, lambda dtype: pd.array(np.zeros(1, dtype)).dtype),
@@ -54,6 +77,7 @@ ENGINES = {
     "polars": _polars,
     "lazy": lambda frame: _polars(frame).lazy(),
     "dask": _dask,
+    "batches": _batches,
 }
 PANDAS_ENGINES = ("numpy", "nullable", "arrow")
 
@@ -64,6 +88,8 @@ def to_pandas(data):
         return data.compute()
     if isinstance(data, pl.DataFrame | pl.LazyFrame):
         return data.lazy().collect().to_pandas(use_pyarrow_extension_array=True)
+    if isinstance(data, pa.Table | RecordBatches):
+        return pa.table(data).to_pandas(types_mapper=pd.ArrowDtype)
     return data
 
 

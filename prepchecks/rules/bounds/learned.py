@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
@@ -15,8 +15,8 @@ from prepchecks.rules.bounds.evidence import HEAVY_TAIL, NumbersOutside
 from prepchecks.rules.bounds.fixed import Bounds, BoundsRule, WithinBounds
 from prepchecks.rules.bounds.limits import inward_decimals, widened
 from prepchecks.rules.findings import Finding
-from prepchecks.stats.counts import discrete_limit
-from prepchecks.stats.quantiles import quantiles
+from prepchecks.stats.counts import DISCRETE_VALUES, discrete_limit
+from prepchecks.stats.moments import ColumnMoments
 from prepchecks.stats.ranges import round_inward
 
 Learned = dict[Label, tuple[Any, Any] | str]  # a column's bounds, or why it has none
@@ -48,6 +48,20 @@ class _LearnedBounds(BoundsRule):
     @abstractmethod
     def learn(self, profile: Profile, labels: list[Label]) -> Learned:
         """Each column's two bounds, or the reason why it has none."""
+
+    @property
+    @abstractmethod
+    def shares(self) -> tuple[float, ...]:
+        """The quantiles that `learn` starts from; with none, it uses the mean and the spread."""
+
+    def announce(self, profile: Profile, scope: Scope) -> Iterator[None]:
+        numeric = [label for label in scope.columns if profile.kind(label).numeric]
+        if not scope.named:
+            profile.expect_frequencies(numeric, DISCRETE_VALUES)
+        if self.shares:
+            yield from profile.expect_quantiles(numeric, *self.shares)
+        else:
+            profile.expect(numeric, ColumnMoments())
 
     def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
         skips = unfit_for_bounds(self, profile, scope.columns, named=scope.named)
@@ -123,7 +137,7 @@ def unfit_for_bounds(
     reasons = {label: "boolean" for label, kind in kinds.items() if kind is Kind.BOOLEAN}
     numeric = [label for label in labels if label not in skips and label not in reasons]
     gaps = profile.missing(numeric)
-    for label, counts in profile.frequencies(numeric, discrete_limit(profile.n_rows)).items():
+    for label, counts in profile.frequencies(numeric, DISCRETE_VALUES).items():
         if 1 < counts.distinct <= discrete_limit(profile.n_rows - gaps[label]):
             reasons[label] = f"discrete ({counts.distinct} distinct values)"
     force = "name it in columns= to judge it anyway"
@@ -163,12 +177,13 @@ class IqrBounds(_Multiple):
     """
 
     name = "iqr_bounds"
+    shares = (0.25, 0.75)
 
     k: float = 1.5
 
     def learn(self, profile: Profile, labels: list[Label]) -> Learned:
         learned: Learned = {}
-        for label, found in profile.quantiles(labels, 0.25, 0.75).items():
+        for label, found in profile.quantiles(labels, *self.shares).items():
             if not found or found[0] == found[1]:
                 learned[label] = "no spread (the IQR is 0)" if found else _NO_VALUES
                 continue
@@ -191,6 +206,7 @@ class StdBounds(_Multiple):
     """
 
     name = "std_bounds"
+    shares = ()
 
     k: float = 3
 
@@ -219,15 +235,15 @@ class MadBounds(_Multiple):
     """
 
     name = "mad_bounds"
+    shares = (0.5,)
 
     k: float = 3.5
 
     def learn(self, profile: Profile, labels: list[Label]) -> Learned:
         learned: Learned = dict.fromkeys(labels, _NO_VALUES)
-        medians = {
-            c: float(found[0]) for c, found in profile.quantiles(labels, 0.5).items() if found
-        }
-        for label, (mad,) in quantiles(profile.table, (0.5,), medians).items():
+        found = profile.quantiles(labels, *self.shares)
+        medians = {label: float(middle[0]) for label, middle in found.items() if middle}
+        for label, (mad,) in profile.distances(medians, 0.5).items():
             reach = self.k * _MAD_TO_STD * mad
             bounds = (medians[label] - reach, medians[label] + reach)
             learned[label] = bounds if mad else "no spread (the MAD is 0)"
@@ -256,9 +272,13 @@ class PercentileBounds(_LearnedBounds):
         self.require_number("lower", 0, 1)
         self.require_number("upper", self.lower, 1, above=True)
 
+    @property
+    def shares(self) -> tuple[float, ...]:
+        return self.lower, self.upper
+
     def learn(self, profile: Profile, labels: list[Label]) -> Learned:
         learned: Learned = {}
-        for label, found in profile.quantiles(labels, self.lower, self.upper).items():
+        for label, found in profile.quantiles(labels, *self.shares).items():
             if found and found[0] < found[1]:
                 learned[label] = (found[0], found[1])
             else:

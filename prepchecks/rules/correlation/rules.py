@@ -1,6 +1,6 @@
 """The rule on correlated columns."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,7 +14,9 @@ from prepchecks.rules.correlation.evidence import Correlated, Uncorrelated
 from prepchecks.rules.findings import Concern, Finding
 from prepchecks.rules.relevance.rules import score_columns
 from prepchecks.rules.targets import labelled
+from prepchecks.stats.moments import ColumnMoments
 from prepchecks.stats.pair_search import MAX_COLUMNS, PairSearch
+from prepchecks.stats.pearson import GUESSING_ROWS
 from prepchecks.stats.uncorrelated_columns import keep_in_order, keep_most
 
 _LEAST_OVERLAP = 3
@@ -96,6 +98,12 @@ class MaxCorrelation(Rule):
     def renamed(self, names: Mapping[Label, Label]) -> Rule:
         prefer = [names.get(label, label) for label in self._favourites] or self.prefer
         return Rule.renamed(replace(self, prefer=prefer), names)
+
+    def announce(self, profile: Profile, scope: Scope) -> Iterator[None]:
+        profile.expect([c for c in scope.features if profile.kind(c).numeric], ColumnMoments())
+        if not profile.table.counted:
+            yield
+        profile.expect_sample(GUESSING_ROWS)
 
     def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
         judged = set(scope.columns)

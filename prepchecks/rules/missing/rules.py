@@ -1,6 +1,6 @@
 """Rules on how much of a column is missing, and in which classes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -12,7 +12,7 @@ from prepchecks.rules.base import Rule, Scope
 from prepchecks.rules.findings import Concern, Finding
 from prepchecks.rules.missing.evidence import Balance, ClassGaps, MissingShare, Use, rate_elsewhere
 from prepchecks.rules.missing.repairs import REPAIRS, flagging_or_filling
-from prepchecks.rules.targets import TargetRule, labelled, read_target
+from prepchecks.rules.targets import TargetRule, announce_class_gaps, labelled, read_target
 from prepchecks.stats.association import target_groups, what_informs
 from prepchecks.stats.significance import class_p_values, holm, most_uneven_class
 
@@ -125,6 +125,9 @@ class NanClassBalance(TargetRule):
         self.require_number("alpha", 0, 1, above=True, optional=True)
         self.require_number("min_gap", 0, 1)
         self.require_number("drop_gap", 0, 1, optional=True)
+
+    def announce(self, profile: Profile, scope: Scope) -> Iterator[None]:
+        return announce_class_gaps(self, profile, scope.columns)
 
     @flagging_or_filling
     def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:

@@ -69,7 +69,7 @@ class NoSharedRows(Rule):
                 self._set(other=KnownRows.from_plain(other))
             except TypeError, LookupError, ValueError:
                 got = "damaged digests" if isinstance(other, Mapping) else type(other).__name__
-                self.refuse(f"other must be a pandas, Polars or Dask DataFrame, got {got}")
+                self.refuse(f"other must be a table, such as a pandas DataFrame, got {got}")
 
     def parameter(self, name: str) -> Any:
         return self.saved_digests().plain() if name == "other" else super().parameter(name)

@@ -13,11 +13,15 @@ from prepchecks.rules.variance.evidence import Constant, FrequencyRatio, NoSecon
 from prepchecks.stats.counts import Frequencies
 
 
+def _countable(profile: Profile, scope: Scope) -> list[Label]:
+    return [label for label in scope.columns if profile.kind(label) is not Kind.NESTED]
+
+
 def _frequencies(
     profile: Profile, scope: Scope, most: int, count_nan: bool
 ) -> Iterator[tuple[Label, Frequencies | None]]:
     """Each column's frequencies, or `None` if its values cannot be counted."""
-    countable = [label for label in scope.columns if profile.kind(label) is not Kind.NESTED]
+    countable = _countable(profile, scope)
     found = profile.frequencies(countable, most)
     gaps = profile.missing(countable) if count_nan else {}
     for label in scope.columns:
@@ -42,6 +46,10 @@ class NotConstant(Rule):
     concern = Concern.REDUNDANT
     topic = "One value only"
     reveals_values = False
+
+    def announce(self, profile: Profile, scope: Scope) -> Iterator[None]:
+        profile.expect_frequencies(_countable(profile, scope), 1)
+        yield
 
     def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
         gaps = profile.missing(scope.columns)
@@ -85,9 +93,16 @@ class NearZeroVariance(Rule):
         self.require_number("unique_cut", 0, 100)
         self.require_flag("count_nan")
 
+    def _most_values(self, profile: Profile) -> int:
+        return math.floor(self.unique_cut * profile.n_rows / 100) + 1
+
+    def announce(self, profile: Profile, scope: Scope) -> Iterator[None]:
+        if not profile.table.counted:
+            yield
+        profile.expect_frequencies(_countable(profile, scope), self._most_values(profile))
+
     def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
-        n_rows, limit = profile.n_rows, self.freq_cut
-        most = math.floor(self.unique_cut * n_rows / 100) + 1
+        n_rows, limit, most = profile.n_rows, self.freq_cut, self._most_values(profile)
         varied = f"over {self.unique_cut:g}% of its rows are distinct values"
         for label, counts in _frequencies(profile, scope, most, self.count_nan):
             if counts is None:

@@ -1,0 +1,142 @@
+"""The engine over Arrow record batches that can be read again."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import pyarrow
+
+from prepchecks.engines.arrow_tables import open_arrow
+from prepchecks.engines.base import Part, Table
+from prepchecks.engines.partitioned import PartitionedTable
+from prepchecks.engines.passes import Pass
+from prepchecks.engines.streams import Stream, partition_rows
+from prepchecks.labels import Label
+
+type Reader = Callable[[list[str] | None], Iterable[Any]]
+
+
+class RecordBatches:
+    """Arrow record batches that are worked out anew each time that they are read.
+
+    This is what `fix` and `plan.apply` give for a data set, and they take one too. Any library
+    that takes an Arrow stream takes it, such as `pyarrow.dataset.write_dataset`.
+
+    Args:
+        schema: The Arrow schema.
+        read: Gives the same batches or tables in the same order at each call. Its argument is the
+            columns that are needed, or `None` for all; it may give others too.
+    """
+
+    def __init__(self, schema: Any, read: Reader) -> None:
+        self.schema, self.read = schema, read
+
+    def __repr__(self) -> str:
+        return f"RecordBatches({', '.join(self.schema.names)})"
+
+    def to_batches(self) -> Iterator[Any]:
+        """Each record batch in turn."""
+        for piece in self.read(None):
+            yield from pyarrow.table(piece).to_batches()
+
+    def to_reader(self) -> Any:
+        """A `pyarrow.RecordBatchReader` that starts at the first batch."""
+        return pyarrow.RecordBatchReader.from_batches(self.schema, self.to_batches())
+
+    def to_table(self) -> Any:
+        """All rows in memory, as a `pyarrow.Table`."""
+        return pyarrow.Table.from_batches(self.to_batches(), self.schema)
+
+    def count_rows(self) -> int:
+        """The number of rows, for which the batches are read."""
+        return sum(piece.num_rows for piece in self.read([]))
+
+    def __arrow_c_schema__(self) -> Any:
+        return self.schema.__arrow_c_schema__()
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> Any:
+        return self.to_reader().__arrow_c_stream__(requested_schema)
+
+
+def of_dataset(dataset: Any) -> RecordBatches:
+    """A `pyarrow.dataset.Dataset`. Its default read-ahead would hold 64 batches in memory."""
+    size = partition_rows(len(dataset.schema))
+    read = partial(dataset.to_batches, batch_size=size, batch_readahead=1, fragment_readahead=2)
+    return RecordBatches(dataset.schema, lambda names: read(columns=names))
+
+
+def in_partitions(pieces: Iterable[Any], most: int, lengths: Sequence[int] = ()) -> Iterator[Any]:
+    """The rows in tables of at most `most`, or cut to the `lengths` that an earlier read had.
+
+    A piece of a fair size becomes a partition as it is, which spares copying it.
+    """
+    sizes, held, n_held = iter(lengths), [], 0
+    size = next(sizes, None)
+    for piece in pieces:
+        held += pyarrow.table(piece).to_batches() if piece.num_rows else []
+        n_held += piece.num_rows
+        while n_held and n_held >= (size or most // 2):
+            table, cut = pyarrow.Table.from_batches(held), size or min(most, n_held)
+            yield table.slice(0, cut)
+            n_held -= cut
+            held, size = table.slice(cut).to_batches() if n_held else [], next(sizes, None)
+    if n_held:
+        yield pyarrow.Table.from_batches(held)
+
+
+def result_schema(schema: Any, work: Pass, schemas: Callable[[], Iterable[Any]]) -> Any:
+    """The schema of what the pass makes of a source that has this one.
+
+    Only a new column's values may tell its type. Then the `schemas` of real results are read.
+    """
+    made = work.result(open_arrow(schema.empty_table())).schema
+    untyped = {field.name for field in made if pyarrow.types.is_null(field.type)}
+    untyped -= {field.name for field in schema if pyarrow.types.is_null(field.type)}
+    for other in schemas() if untyped else ():
+        made = pyarrow.unify_schemas([made, other], promote_options="permissive")
+        if not any(pyarrow.types.is_null(made.field(name).type) for name in untyped):
+            break
+    return made
+
+
+class _BatchStream(Stream):
+    def __init__(
+        self, batches: RecordBatches, give_back: Callable[[RecordBatches], Any] | None
+    ) -> None:
+        super().__init__()
+        self.batches, self.give_back, self.ordered = batches, give_back, give_back is None
+
+    def empty(self) -> Part:
+        return open_arrow(self.batches.schema.empty_table())
+
+    def frames(self, labels: set[Label] | None) -> Iterator[Any]:
+        schema = self.batches.schema
+        # Without any column, Arrow's tables lose count of their rows.
+        names = None if labels is None else [n for n in schema.names if n in labels]
+        pieces = self.batches.read(schema.names[:1] if names == [] else names)
+        partitions = in_partitions(pieces, partition_rows(len(schema)), self.lengths)
+        first = next(partitions, None)
+        yield schema.empty_table() if first is None else first
+        del first
+        yield from partitions
+
+    def open(self, frame: Any, start: int) -> Part:
+        return open_arrow(frame, start)
+
+    def join(self, frames: list[Any]) -> Any:
+        return pyarrow.concat_tables(frames)
+
+    def export(self, work: Pass) -> Any:
+        tables = partial(self.mapped, work.result)
+        made = result_schema(self.batches.schema, work, lambda: (t.schema for t in tables()))
+        batches = RecordBatches(
+            made, lambda _: (t if t.schema == made else t.cast(made) for t in tables())
+        )
+        return self.give_back(batches) if self.give_back else batches
+
+
+def open_batches(
+    batches: RecordBatches, give_back: Callable[[RecordBatches], Any] | None = None
+) -> Table:
+    """Batches as a table. With `give_back`, which turns an export into one, they are a query's."""
+    return PartitionedTable(_BatchStream(batches, give_back))

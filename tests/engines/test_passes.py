@@ -1,0 +1,114 @@
+"""How often, and how much of, a table in partitions is read."""
+
+import dask
+import dask.dataframe as dd
+import numpy as np
+import pandera.pandas as pa
+import pytest
+
+import prepchecks as prep
+from benchmarks.workloads import TARGET, five_rules, lab_table
+from prepchecks.engines.record_batches import RecordBatches
+from tests.support.engines import arrow_table
+from tests.support.helpers import assert_same_plan
+
+LONG = lab_table(140_000, 20)
+TABLES = {"long": LONG, "rounded": LONG.round(1), "short": LONG[:900], "wide": lab_table(3000, 500)}
+
+
+def counting_batches(frame, reads):
+    table = arrow_table(frame)
+
+    def read(names):
+        reads.append(names or table.column_names)
+        return table.select(reads[-1]).to_batches()
+
+    return RecordBatches(table.schema, read)
+
+
+def counting_dask(frame, reads):
+    def read(first):
+        reads.extend([list(frame)] * first)
+        return frame[: len(frame) // 2] if first else frame[len(frame) // 2 :]
+
+    parts = [dask.delayed(read)(first) for first in (True, False)]
+    return dd.from_delayed(parts, meta=frame[:0], verify_meta=False)
+
+
+on_both = pytest.mark.parametrize("counting", [counting_batches, counting_dask])
+
+
+@on_both
+@pytest.mark.parametrize("name", TABLES)
+def test_the_five_rule_fix_reads_at_most_five_times(counting, name):
+    reads, frame = [], TABLES[name]
+    result = prep.fix(counting(frame, reads), five_rules())
+    assert 1 <= len(reads) <= 5
+    assert_same_plan(result.plan, prep.fix(frame, five_rules()).plan)
+
+
+@on_both
+@pytest.mark.parametrize("declared", [False, True])
+def test_the_gate_reads_at_most_twice(counting, declared):
+    column = pa.Column(float, pa.Check.ge(0), nullable=True, coerce=True)
+    rules = [prep.no_placeholders(), prep.iqr_bounds()]
+    columns = {"lab_00000": column, "key": pa.Column(int, unique=True)} if declared else None
+    frame = LONG.assign(key=range(len(LONG)))
+    gate = prep.fix(frame[:5000], prep.build_schema(*rules, columns=columns)).plan.batch_schema()
+    for verb in (lambda data: prep.audit(data, gate), gate.validate):
+        reads = []
+        verb(counting(frame[5000:], reads))
+        assert 1 <= len(reads) <= 2
+
+
+def test_a_pass_reads_only_the_columns_that_it_needs():
+    reads = []
+    schema = prep.build_schema(prep.iqr_bounds(columns=["lab_00000"]))
+    prep.audit(counting_batches(LONG, reads), schema)
+    assert reads[1:] == [["lab_00000"]] * 2
+
+
+def test_a_column_that_decides_which_rows_stay_is_read_with_the_others():
+    frame = LONG[:2000]
+    rules = [
+        prep.labelled_rows(),
+        prep.max_row_nan_share(0.4),
+        prep.iqr_bounds(columns="lab_00000"),
+    ]
+    schema = prep.build_schema(*rules, target=TARGET)
+    assert_same_plan(
+        prep.fix(counting_batches(frame, []), schema).plan, prep.fix(frame, schema).plan
+    )
+
+
+def test_a_source_that_changes_between_reads_is_refused():
+    table, lengths = arrow_table(LONG[:900]), iter([900, 800])
+    changing = RecordBatches(table.schema, lambda _: [table[: next(lengths)]])
+    with pytest.raises(prep.PrepchecksError, match="rows changed between two reads"):
+        prep.audit(changing, five_rules())
+
+
+def test_an_expected_statistic_that_raises_ends_only_the_call_that_asks_for_it():
+    class Broken(prep.Statistic):
+        def summarise(self, column):
+            raise ZeroDivisionError
+
+        merge = None
+
+    profile, broken = prep.Profile(prep.engines.open_table(counting_dask(LONG, []))), Broken()
+    profile.expect([TARGET], broken)
+    assert profile.moments([TARGET])[TARGET].mean == pytest.approx(np.mean(LONG[TARGET]))
+    with pytest.raises(ZeroDivisionError):
+        profile.measure([TARGET], broken)
+
+
+def test_progress_names_each_pass_and_rule(capsys):
+    data = counting_batches(LONG[:900], reads := [])
+    with prep.show_progress():
+        prep.audit(data, five_rules())
+    lines = capsys.readouterr().err.splitlines()
+    passes = [f"reading the table, pass {at}" for at in range(1, len(reads) + 1)]
+    assert [line for line in lines if "pass" in line] == passes
+    assert "iqr_bounds: judging 20 columns" in lines
+    prep.audit(data, five_rules())
+    assert capsys.readouterr().err == ""
