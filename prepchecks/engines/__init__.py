@@ -39,7 +39,8 @@ _ENGINES = frozendict(
 
 def engine_of(data: object) -> str | None:
     """The engine's name, such as `"pandas"`, told without importing anything; else `None`."""
-    return "pandas" if isinstance(data, pd.DataFrame | pd.Series) else _engine_of(type(data))
+    of_class: type = type(data)
+    return "pandas" if isinstance(data, pd.DataFrame | pd.Series) else _engine_of(of_class)
 
 
 @cache

@@ -70,7 +70,8 @@ def in_partitions(pieces: Iterable[Any], most: int, lengths: Sequence[int] = ())
 
     A piece of a fair size becomes a partition as it is, which spares copying it.
     """
-    sizes, held, n_held = iter(lengths), [], 0
+    held: list[Any] = []
+    sizes, n_held = iter(lengths), 0
     size = next(sizes, None)
     for piece in pieces:
         held += pyarrow.table(piece).to_batches() if piece.num_rows else []

@@ -106,7 +106,7 @@ def test_large_tallies_are_exact_too():
     "rule", [prep.max_correlation(0.9, "spearman"), prep.top_features(3)], ids=str
 )
 def test_what_cannot_be_merged_says_that_it_sampled(rule, monkeypatch):
-    monkeypatch.setattr(profile, "_SAMPLE_ROWS", 500)
+    monkeypatch.setattr(profile, "NESTED_ROWS", 500)
     frame, schema = lab_table(2000, 10), prep.build_schema(rule, target="outcome")
     first, second = (prep.audit(in_partitions(frame, cuts), schema) for cuts in ([700], [3, 1500]))
     assert first.findings == second.findings

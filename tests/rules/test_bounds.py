@@ -1,5 +1,4 @@
 import math
-import re
 
 import numpy as np
 import pandas as pd
@@ -212,7 +211,7 @@ def test_the_largest_cell_is_in_no_output_for_sharing(rule, last, tmp_path, capl
     result.plan.save(tmp_path / "plan.json")
     shared = [(tmp_path / "plan.json").read_text(), result.report.to_html(), caplog.text]
     shared.append(result.schema.to_yaml())
-    assert not re.search(r"\b87(,?654\b|,7)", " ".join(shared))  # a hash may hold the digits
+    assert not any(digits in text for text in shared for digits in ("87654", "87,654", "87,7"))
     assert result.data["a"].tolist() == [*values[:-1], min(last, 90_000)]
 
 

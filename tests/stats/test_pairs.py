@@ -133,7 +133,7 @@ def test_nearly_empty_columns_do_not_send_the_others_to_all_rows(monkeypatch):
 
 @pytest.mark.parametrize("focus", [None, 2, 20])
 def test_tiles_and_partitions(monkeypatch, focus):
-    monkeypatch.setattr(pair_sums, "_TILE_COLUMNS", 16)
+    monkeypatch.setattr(pair_sums, "TILE_COLUMNS", 16)
     monkeypatch.setattr(pair_sums, "_BLOCK_CELLS", 50_000)
     frame = related(9000, 45, 0.5).sort_values(3)
     table = open_table(in_partitions(frame, [0, 1, 4000, 4000, 8000]))
