@@ -45,7 +45,7 @@ class Sketch:
         n_next: How often the commonest value outside `counts` occurs.
         codes: How often each value occurs that may stand for a missing one, such as -999 or 0.
         n_negative: The numbers below zero.
-        points: Evenly spaced quantiles of the times, or of the numbers other than zero.
+        points: Evenly spaced quantiles of the times, or of the finite numbers other than zero.
         decimals: The decimals that three quarters of the distinct numbers need, and the most that
             any needs. Multiples of ten need -1.
         n_fractions: How many of up to 40 distinct numbers are not whole.
@@ -75,7 +75,7 @@ class Sketch:
     @property
     def n_pointed(self) -> int:
         """The values that `points` stand for."""
-        return self.n_values - self.codes.get(0.0, 0)
+        return self.n_values - sum(self.codes.get(code, 0) for code in (0.0, -LARGEST, LARGEST))
 
     @property
     def middle(self) -> float:
@@ -150,6 +150,8 @@ def _add_numbers(found: Sketch, exact: Array) -> None:
     if above > below:
         codes[0.0] = above - below
         ordered = np.concatenate([ordered[:below], ordered[above:]])
+    # Were infinities among the points, the greatest finite value could become one.
+    ordered = ordered[codes.get(-LARGEST, 0) : len(ordered) - codes.get(LARGEST, 0)]
     found.codes, found.n_negative, found.points = codes, below, _quantiles(ordered)
     needed = _decimals(exact[_spread_over(starts, min(len(starts), MOST_POINTS))])
     found.decimals = needed[len(needed) // 4], needed[-1]
