@@ -7,11 +7,13 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 import numpy as np
+lazy from threadpoolctl import ThreadpoolController
 
 from prepchecks.errors import PrepchecksError
 
 # On shorter columns each NumPy call is so brief that threads only fight over the GIL.
 _THREADED_ROWS = 30_000
+_THREADED_PRODUCTS = 1 << 28  # finding the BLAS library takes some milliseconds
 _MOST_THREADS = 8
 _ALONE = ContextVar("prepchecks_one_thread", default=False)
 
@@ -52,3 +54,17 @@ def each[T, R](work: Callable[[T], R], items: Sequence[T], *, rows: int) -> list
     batches = [items[start : start + size] for start in range(0, len(items), size)]
     with ThreadPoolExecutor(threads) as pool:
         return [result for results in pool.map(run, batches) for result in results]
+
+
+def each_product[T, R](work: Callable[[T], R], items: Sequence[T], *, products: int) -> list[R]:
+    """As `each`, for work that is mostly matrix products, of about this many terms in all.
+
+    Given enough items, each thread takes whole ones. The threads of BLAS would wait for each other
+    within every product, which takes many times as long while other programs keep the cores busy.
+    """
+    if products < _THREADED_PRODUCTS or not 1 < thread_count() <= len(items) // 2:
+        return each(work, items, rows=0)
+    # OpenBLAS has one limit for the process, and MKL has one for each thread.
+    alone = ThreadpoolController().wrap(limits=1, user_api="blas")
+    with alone:
+        return each(alone(work), items, rows=products)

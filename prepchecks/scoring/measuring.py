@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from numbers import Integral
 from typing import Any
 
-lazy from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+lazy from threadpoolctl import threadpool_limits
 
 from prepchecks.actions import repaired
 from prepchecks.bridge.layout import Layout

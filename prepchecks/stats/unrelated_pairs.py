@@ -8,12 +8,13 @@ how many pairs are cleared, and never whether a cleared pair is truly below the 
 import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial, reduce
-from itertools import combinations_with_replacement
+from itertools import batched, combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
 
 from prepchecks.engines.base import Array, Mask, Part, Rows
+from prepchecks.parallel import each_product
 from prepchecks.stats.pair_sums import Scaled, Spread, Sums, read_scaled, strips
 from prepchecks.stats.random_numbers import generator
 
@@ -21,6 +22,7 @@ _LEAST_GROUP, _LARGEST_GROUP = 32, 768
 _FILL_WITHIN_GROUP = 0.1
 _LARGEST_SHARE = 0.55  # beyond it, reading all rows costs little more and settles every pair
 _LONGEST_RUN = 256
+_TILES_AT_ONCE = 128
 _MARGINS = (8, 30)  # of a first and a second try, in units of 1 / √(shared rows)
 _BLOCK_ROWS = 2048  # fewer than `Spread` allows for, so that the factors stay in cache
 _RETRIED_SHARE = 0.05  # with more, matrix products on all rows cost less than pair after pair
@@ -75,11 +77,17 @@ def doubtful_pairs(
     def passes(sums: Sums) -> Mask:
         return proved_below(sums, limit) & (sums.n >= overlap)
 
-    for a, b in tiles:
+    def of_tile(tile: tuple[int, int]) -> tuple[Array, Array, Mask]:
+        a, b = tile
         doubtful = np.ones((len(groups[a]), len(groups[b])), dtype=bool)
-        if (a, b) in tries:
-            _clear(doubtful, samples[a], samples[b], passes, *tries[a, b])
-        yield groups[a], groups[b], doubtful
+        if tile in tries:
+            _clear(doubtful, samples[a], samples[b], passes, *tries[tile])
+        return groups[a], groups[b], doubtful
+
+    cost = {(a, b): len(groups[a]) * len(groups[b]) * needed[a, b][0] for a, b in tiles}
+    tiles.sort(key=lambda tile: -cost[tile])  # so that the threads end together
+    for batch in batched(tiles, _TILES_AT_ONCE, strict=False):
+        yield from each_product(of_tile, batch, products=sum(cost[tile] for tile in batch))
 
 
 def _by_fill(places: Array, filled: Array) -> list[Array]:

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from prepchecks import parallel
 from prepchecks.engines import open_table
 from prepchecks.profile import Profile
 from prepchecks.stats import pair_sums, unrelated_pairs
@@ -112,6 +113,7 @@ def test_columns_of_every_fill_in_many_groups(monkeypatch, focus, margins):
     monkeypatch.setattr(unrelated_pairs, "_LARGEST_GROUP", 16)
     monkeypatch.setattr(unrelated_pairs, "_BLOCK_ROWS", 500)
     monkeypatch.setattr(unrelated_pairs, "_RETRIED_SHARE", 1)
+    monkeypatch.setattr(parallel, "_THREADED_PRODUCTS", 0)
     monkeypatch.setattr(unrelated_pairs, "_MARGINS", margins)
     assert_agrees(of_every_fill(), "pearson", 0.9, overlap=30, focus=focus)
 
