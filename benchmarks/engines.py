@@ -3,12 +3,17 @@
 Each method gives the calls that do one job, of which the fastest is the peer.
 """
 
+import tempfile
 from functools import partial
 
 import dask.dataframe as dd
+import duckdb
+import ibis
 import pandera.pandas as pa
 import pandera.polars as pp
 import polars as pl
+import pyarrow
+import pyarrow.dataset
 
 from benchmarks import polars_job, recipes
 from benchmarks.targets import validate
@@ -61,6 +66,71 @@ class Dask(Pandas):
         return frame.compute()
 
     finish = gather
+
+
+class Arrow(Pandas):
+    """Here and below the peer reads the table into pandas once, and both sides end in Arrow."""
+
+    title, pandera, copies = "Arrow table", None, False
+
+    def convert(self, table):
+        return pyarrow.table(table).replace_schema_metadata()
+
+    def gather(self, frame):
+        return frame.to_pandas()
+
+    def finish(self, frame):
+        return pyarrow.table(frame)
+
+    def fix(self, name):
+        return [lambda peer=peer: pyarrow.table(peer()) for peer in super().fix(name)]
+
+    def apply(self, repair):
+        return [lambda peer=peer: pyarrow.table(peer()) for peer in super().apply(repair)]
+
+
+class DataSet(Arrow):
+    title = "Arrow data set"
+
+    def __init__(self, table):
+        self._folder = tempfile.TemporaryDirectory()
+        super().__init__(table)
+
+    def convert(self, table):
+        """Four Parquet files."""
+        folder, rows = tempfile.mkdtemp(dir=self._folder.name), -(-len(table) // 4)
+        sizes = {"max_rows_per_file": rows, "max_rows_per_group": rows}
+        pyarrow.dataset.write_dataset(super().convert(table), folder, format="parquet", **sizes)
+        return pyarrow.dataset.dataset(folder)
+
+    def gather(self, frame):
+        return frame.to_table().to_pandas()
+
+
+def _database(table):
+    connection = duckdb.connect()
+    connection.from_arrow(table).create("lab")
+    return connection
+
+
+class DuckDB(Arrow):
+    title = "DuckDB"
+
+    def convert(self, table):
+        return _database(super().convert(table)).table("lab")
+
+    def gather(self, frame):
+        return frame.df()
+
+
+class Ibis(Arrow):
+    title = "Ibis"
+
+    def convert(self, table):
+        return ibis.duckdb.from_connection(_database(super().convert(table))).table("lab")
+
+    def gather(self, frame):
+        return frame.to_pyarrow().to_pandas()
 
 
 def _beyond_iqr(frame, names):

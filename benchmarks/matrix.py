@@ -158,6 +158,10 @@ ENGINES = {
     "pandas": (engines.Pandas, list(INTERFACES)),
     "polars": (engines.Polars, [*_EVERYWHERE, "columns", "transformer"]),
     "dask": (engines.Dask, _EVERYWHERE),
+    "arrow": (engines.Arrow, _EVERYWHERE),
+    "dataset": (engines.DataSet, _EVERYWHERE),
+    "duckdb": (engines.DuckDB, _EVERYWHERE),
+    "ibis": (engines.Ibis, _EVERYWHERE),
 }
 SHAPES = [(300, 28), (3000, 1000), (500_000, 20)]
 TABLES = {
