@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from prepchecks.actions import Action, ColumnError, apply_actions, repaired
+from prepchecks.actions import Action, apply_actions, repaired
+from prepchecks.actions.applying import count_dropped, refusals
 from prepchecks.engines.base import Array, Kind, Part, Table
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label
@@ -172,7 +173,7 @@ class Profile:
         """How many rows the action would drop."""
         if action not in self._rows_dropped:
             self._rows_dropped[action] = self.table.reduce(
-                partial(_count_rows, action), operator.add, action.reads
+                partial(count_dropped, action), operator.add, action.reads
             )
         return self._rows_dropped[action]
 
@@ -280,7 +281,7 @@ class Profile:
         if self._tried is None or self._tried[0] != actions:
             self._tried = (
                 actions,
-                self.table.reduce_later(partial(_refusals, actions), operator.or_),
+                self.table.reduce_later(partial(refusals, actions), operator.or_),
             )
         return self._tried[1]
 
@@ -312,23 +313,6 @@ def _repaired_sample(held: _Held, actions: Sequence[Action]) -> _Held | None:
         return replace(held.sample(), part=apply_actions(edits, held.sample().part))
 
     return _Held(held.size, sample)
-
-
-def _count_rows(action: Action, part: Part) -> int:
-    rows = action.rows(part)
-    return 0 if rows is None else int(np.count_nonzero(rows))
-
-
-def _refusals(actions: Sequence[Action], part: Part) -> dict[Label, str]:
-    refused = {}
-    for action in actions:
-        try:
-            part = apply_actions([action], part)
-        except ColumnError as error:
-            refused[action.column] = error.problem
-        except PrepchecksError as error:
-            refused[action.column] = str(error)
-    return refused
 
 
 def _is_gaps(key: Any) -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 
 from prepchecks.actions.base import Action, ColumnError
 from prepchecks.engines.base import Array, Part, Table
+from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label
 from prepchecks.parallel import each
 
@@ -61,6 +62,25 @@ def apply_actions(actions: Sequence[Action], part: Part, record: Recorder | None
         run = list(group)
         part = _drop_rows(run, part, record) if drops_rows else _change_columns(run, part)
     return part
+
+
+def count_dropped(action: Action, part: Part) -> int:
+    """How many of the partition's rows the action would drop."""
+    rows = action.rows(part)
+    return 0 if rows is None else int(np.count_nonzero(rows))
+
+
+def refusals(actions: Sequence[Action], part: Part) -> dict[Label, str]:
+    """For each column whose action raises on this partition, the reason."""
+    refused = {}
+    for action in actions:
+        try:
+            part = apply_actions([action], part)
+        except ColumnError as error:
+            refused[action.column] = error.problem
+        except PrepchecksError as error:
+            refused[action.column] = str(error)
+    return refused
 
 
 def name_taken(action: Action, label: Label) -> ColumnError:

@@ -25,6 +25,8 @@ class Partitions(ABC):
         ordered: Whether the engine promises an order of rows.
         local: Whether the rows pass through this process anyway, and so may be gathered in it.
         lengths: The rows in each partition, once a pass has counted them.
+        fixed: Whether some work relies on each row's staying in its partition. Spark, for one,
+            cuts a sorted frame anew in each pass.
         waiting: The jobs that are to join the next pass.
     """
 
@@ -32,7 +34,7 @@ class Partitions(ABC):
 
     def __init__(self) -> None:
         self.lengths: list[int] = []
-        self.positioned = self.labels_repeat = False
+        self.positioned = self.fixed = self.labels_repeat = False
         self.waiting: list[_Request] = []
         self.n_passes = 0
 
@@ -89,10 +91,11 @@ class _Request:
         work = Pass([*(request.job for request in requests), counting], source.labels_repeat)
         *found, counted = source.run(work)
         assert counted is not None
-        if source.lengths and source.lengths != counted.lengths:
+        before, now = source.lengths or counted.lengths, counted.lengths
+        if sum(before) != sum(now) or (source.fixed and before != now):
             raise PrepchecksError(
                 "the table's rows changed between two reads of it; write it to files or persist "
-                "it first, so that every read gives the same rows"
+                "it first, so that every read gives the same rows in the same partitions"
             )
         source.lengths[:] = counted.lengths
         for request, summary in zip(requests, found, strict=True):
@@ -159,7 +162,7 @@ class PartitionedTable:
             unedited = PartitionedTable(source)
             source.labels_repeat = source.find_repeated_labels(unedited)
             unedited.n_rows  # noqa: B018 - counting the rows tells where each partition starts
-            source.positioned = True
+            source.positioned = source.fixed = True
         return self
 
     def reduce[S](
@@ -190,6 +193,7 @@ class PartitionedTable:
     def gather_later(
         self, labels: Sequence[Label], rows: NDArray[np.intp] | None
     ) -> Callable[[], Part]:
+        self._source.fixed |= rows is not None
         # Empty partitions share their start with the next, which is the one that counts.
         offsets = accumulate(self._lengths, initial=0)
         offset_of = dict(zip(self._source.starts, offsets, strict=False))

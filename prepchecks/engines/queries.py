@@ -21,17 +21,29 @@ from prepchecks.engines.record_batches import RecordBatches, in_partitions, open
 from prepchecks.engines.spool import Spool
 from prepchecks.engines.streams import first_or_all, partition_rows
 
+_NOT_IN_ARROW = ("enum", "uuid", "hugeint")  # they would come back as text and as decimals
+
 
 def open_duckdb(relation: Any) -> Table:
     """Run a relation. What is exported is a relation of the same connection."""
     reader = relation.to_arrow_reader(partition_rows(len(relation.columns)))
-    return _open(reader, partial(_as_relation, relation))
+    return _open(reader, partial(_as_relation, relation, reader.schema))
 
 
-def _as_relation(given: Any, prepchecks_rows: Any) -> Any:
+def _as_relation(given: Any, as_read: Any, prepchecks_rows: Any) -> Any:
+    lost = {
+        field.name: dtype
+        for field, dtype in zip(as_read, given.types, strict=True)
+        if dtype.id in _NOT_IN_ARROW or str(dtype) == "JSON"
+    }
+    columns = []
+    for field in prepchecks_rows.schema:
+        name = '"{}"'.format(field.name.replace('"', '""'))
+        restored = field.name in lost and field.type == as_read.field(field.name).type
+        columns.append(f"CAST({name} AS {lost[field.name]}) AS {name}" if restored else name)
     # A relation does not tell its connection, but can query it. DuckDB finds the table by the
     # name of the variable, which it calls a replacement scan.
-    return given.query("prepchecks_given", "SELECT * FROM prepchecks_rows")
+    return given.query("prepchecks_given", f"SELECT {', '.join(columns)} FROM prepchecks_rows")
 
 
 def open_ibis(table: Any) -> Table:

@@ -91,13 +91,18 @@ def result_schema(schema: Any, work: Pass, schemas: Callable[[], Iterable[Any]])
     Only a new column's values may tell its type. Then the `schemas` of real results are read.
     """
     made = work.result(open_arrow(schema.empty_table())).schema
-    untyped = {field.name for field in made if pyarrow.types.is_null(field.type)}
-    untyped -= {field.name for field in schema if pyarrow.types.is_null(field.type)}
-    for other in schemas() if untyped else ():
+    unknown = _untyped(schema)
+    for other in schemas() if _untyped(made) - unknown else ():
         made = pyarrow.unify_schemas([made, other], promote_options="permissive")
-        if not any(pyarrow.types.is_null(made.field(name).type) for name in untyped):
+        if not _untyped(made) - unknown:
             break
     return made
+
+
+def _untyped(schema: Any) -> set[str]:
+    """The columns that can hold only nulls, categories without any value among them."""
+    held = {field.name: getattr(field.type, "value_type", field.type) for field in schema}
+    return {name for name, of_type in held.items() if pyarrow.types.is_null(of_type)}
 
 
 class _BatchStream(Stream):

@@ -128,6 +128,12 @@ def test_a_column_is_converted_alike_where_a_partition_has_no_values(source):
     assert values(result.data)["price"][-3:] == [None, Decimal("1.50"), Decimal("100.00")]
 
 
+def test_validate_converts_text_to_categories(source):
+    shops = {"shop": ["north"] * 500 + [f"kiosk {n}" for n in range(500)]}
+    schema = prep.build_schema(columns={"shop": pa.Column("category", coerce=True)})
+    assert values(schema.validate(source(shops))) == shops
+
+
 @pytest.mark.parametrize("kind", ["duckdb", "ibis"])
 def test_the_order_of_sql_rows_decides_nothing(kind, length):
     frame = LABS.assign(visit=range(len(LABS)), copy=LABS["lab_00000"])
@@ -162,6 +168,16 @@ def test_a_query_runs_once_and_its_result_is_on_the_same_connection(length):
     result.data.to_table("repaired")
     _, high = result.plan.bounds["x"]
     assert connection.sql("FROM repaired").filter(f"x >= {high!r}::DOUBLE").shape[0] == 101
+
+
+def test_duckdbs_own_types_come_back(length):
+    query = duckdb.sql(
+        """SELECT md5(range::TEXT)::UUID AS "a.b", 'low'::ENUM('high', 'low') AS "a ""b"" c",
+        (range + 10 ** 18)::HUGEINT * 1001 AS total, '[1]'::JSON AS extra FROM range(900)"""
+    )
+    result = prep.fix(query, prep.build_schema(prep.max_nan_share()))
+    assert (result.data.columns, result.data.types) == (query.columns, query.types)
+    assert result.data.fetchall() == query.fetchall()
 
 
 def test_an_ibis_table_of_another_backend(length, tmp_path):

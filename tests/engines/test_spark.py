@@ -90,6 +90,16 @@ def test_copies_in_other_partitions_of_a_shuffled_frame_are_dropped(spark):
     assert sorted(row.a for row in result.dropped_rows.collect()) == list(range(20))
 
 
+def test_a_sorted_frame_may_be_cut_anew_in_each_pass(spark):
+    schema = prep.build_schema(prep.iqr_bounds(columns="lab_00001"))
+    spark.conf.set("spark.sql.adaptive.enabled", False)  # it would join these small partitions
+    try:
+        plan = prep.fix(on(spark, LABS).orderBy("lab_00001"), schema).plan
+    finally:
+        spark.conf.unset("spark.sql.adaptive.enabled")
+    assert plan.bounds == prep.fix(LABS, schema).plan.bounds
+
+
 def test_a_plan_from_pandas_keeps_sparks_types(spark):
     noon = datetime.datetime(2020, 1, 1, 12)
     frame = pd.DataFrame(
