@@ -15,6 +15,8 @@ from prepchecks.labels import Label
 
 type Reader = Callable[[list[str] | None], Iterable[Any]]
 
+_KEPT_BYTES = 1 << 26  # a source that is no larger stays in memory after its first pass
+
 
 class RecordBatches:
     """Arrow record batches that are worked out anew each time that they are read.
@@ -111,20 +113,28 @@ class _BatchStream(Stream):
     ) -> None:
         super().__init__()
         self.batches, self.give_back, self.ordered = batches, give_back, give_back is None
+        self.kept: list[Any] = []
 
     def empty(self) -> Part:
         return open_arrow(self.batches.schema.empty_table())
 
     def frames(self, labels: set[Label] | None) -> Iterator[Any]:
+        if self.kept:
+            yield from self.kept
+            return
         schema = self.batches.schema
         # Without any column, Arrow's tables lose count of their rows.
         names = None if labels is None else [n for n in schema.names if n in labels]
         pieces = self.batches.read(schema.names[:1] if names == [] else names)
-        partitions = in_partitions(pieces, partition_rows(len(schema)), self.lengths)
-        first = next(partitions, None)
-        yield schema.empty_table() if first is None else first
-        del first
-        yield from partitions
+        kept, size = [], None
+        for table in in_partitions(pieces, partition_rows(len(schema)), self.lengths):
+            size = (size or 0) + table.get_total_buffer_size()
+            keeps = size <= _KEPT_BYTES and table.num_columns == len(schema)
+            kept = [*kept, table] if keeps else []
+            yield table
+        self.kept = kept
+        if size is None:
+            yield schema.empty_table()
 
     def open(self, frame: Any, start: int) -> Part:
         return open_arrow(frame, start)

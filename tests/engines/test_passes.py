@@ -8,12 +8,18 @@ import pytest
 
 import prepchecks as prep
 from benchmarks.workloads import TARGET, five_rules, lab_table
+from prepchecks.engines import record_batches
 from prepchecks.engines.record_batches import RecordBatches
 from tests.support.engines import arrow_table
 from tests.support.helpers import assert_same_plan
 
 LONG = lab_table(140_000, 20)
 TABLES = {"long": LONG, "rounded": LONG.round(1), "short": LONG[:900], "wide": lab_table(3000, 500)}
+
+
+@pytest.fixture(autouse=True)
+def too_large_to_keep(monkeypatch):
+    monkeypatch.setattr(record_batches, "_KEPT_BYTES", 0)
 
 
 def counting_batches(frame, reads):
@@ -59,6 +65,13 @@ def test_the_gate_reads_at_most_twice(counting, declared):
         reads = []
         verb(counting(frame[5000:], reads))
         assert 1 <= len(reads) <= 2
+
+
+def test_a_small_source_is_read_once(monkeypatch):
+    monkeypatch.undo()
+    result = prep.fix(counting_batches(LONG, reads := []), five_rules())
+    assert result.data.to_table().to_pandas().equals(prep.fix(LONG, five_rules()).data)
+    assert len(reads) == 1
 
 
 def test_a_pass_reads_only_the_columns_that_it_needs():

@@ -156,7 +156,9 @@ class TestSharedRows:
     def test_files_and_pickles_hold_digests(self, tmp_path):
         schema = prep.build_schema(prep.no_shared_rows(self.TRAIN), target="y")
         schema.to_yaml(tmp_path / "schema.yaml")
-        prep.fix(self.TEST, schema).plan.save(tmp_path / "plan.json")
+        # The plan's gate names the common categories of the table that was fixed.
+        elsewhere = self.TEST.replace("Bath", "Wells")
+        prep.fix(elsewhere, schema).plan.save(tmp_path / "plan.json")
         for content in (pickle.dumps(schema), *(file.read_bytes() for file in tmp_path.iterdir())):
             assert b"Bath" not in content
         for loaded in (
@@ -175,7 +177,7 @@ class TestSharedRows:
 
     @pytest.mark.parametrize("other", ["train.csv", None, {"columns": ["a"], "rounded": "?"}])
     def test_other_has_to_be_a_table(self, other):
-        with pytest.raises(prep.PrepchecksError, match="other must be a pandas"):
+        with pytest.raises(prep.PrepchecksError, match="other must be a table"):
             prep.no_shared_rows(other)
 
 
