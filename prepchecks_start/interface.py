@@ -14,6 +14,7 @@ lazy from prepchecks import cli
 
 _Decorator = Callable[[Any], Any]
 _PATH = click.Path(path_type=Path)
+_FORMATS = ("csv", "tsv", "jsonl", "parquet")
 _COUNT = click.IntRange(min=0)
 
 
@@ -38,13 +39,21 @@ _roles = _together(
 _schema = option(
     "--schema", type=_PATH, metavar="FILE", help="A schema file. [default: the recommended schema]"
 )
-_output = option(
-    "-o",
-    "--output",
-    type=_PATH,
-    required=True,
-    metavar="OUT",
-    help="Where the data goes: .csv, .tsv, .csv.gz, .parquet and so on.",
+_data = argument("data", type=_PATH, nargs=-1, required=True)
+_output = _together(
+    option(
+        "-o",
+        "--output",
+        type=_PATH,
+        required=True,
+        metavar="OUT",
+        help="Where the data goes: .csv, .jsonl, .parquet, .csv.gz and so on, or - for a pipe.",
+    ),
+    option(
+        "--output-format",
+        type=click.Choice(_FORMATS),
+        help="The format of OUT. [default: by its name, and csv for -]",
+    ),
 )
 _gate = _together(
     option(
@@ -55,6 +64,7 @@ _gate = _together(
     ),
     _several("--margin", "[WHAT=]NUMBER", "The gate's margin for a COLUMN, TEST or COLUMN:TEST."),
     _several("--skip", "WHAT", "Switch off the gate for a COLUMN, TEST or COLUMN:TEST."),
+    option("--no-stored-options", is_flag=True, help="Do not read DATA as the plan's was read."),
 )
 _impact = option(
     "--impact",
@@ -67,6 +77,11 @@ _results = _together(
     option("--json", "as_json", is_flag=True, help="Print the result as one JSON object."),
 )
 _reading = _together(
+    option(
+        "--format",
+        type=click.Choice([*_FORMATS, "xlsx"]),
+        help="The format of DATA. [default: by its name, and csv for -]",
+    ),
     option("--names", metavar="A,B,C", help="Column names, for a file with no header."),
     option("--no-header", is_flag=True, help="There is no header: use column_1, column_2, ..."),
     option("--header-rows", type=_COUNT, metavar="N", help="Rows in the header; the first names."),
@@ -109,13 +124,14 @@ def _run(verb: str, options: dict[str, Any]) -> None:
 def commands() -> None:
     """Check a table for machine learning, repair it, and replay the repairs on new data.
 
-    DATA is a CSV, TSV, Parquet or xlsx file, or a folder of Parquet files. The exit code is 0 for
-    good data or a finished fix, 1 for bad data, and 2 for bad usage or an unreadable file.
+    DATA is CSV, TSV, JSON Lines, Parquet or xlsx: one file or several, a pattern, a folder of
+    Parquet files, or - for standard input. The exit code is 0 for good data or a finished fix, 1
+    for bad data, and 2 for bad usage or an unreadable file.
     """
 
 
 @commands.command()
-@argument("data", type=_PATH)
+@_data
 @_together(_roles, _schema, _impact)
 @option("--plan", type=_PATH, metavar="FILE", help="Gate DATA as a new batch for this plan.")
 @_together(_gate, _results, _reading)
@@ -125,7 +141,7 @@ def check(**options: Any) -> None:
 
 
 @commands.command()
-@argument("data", type=_PATH)
+@_data
 @_output
 @option("--plan", type=_PATH, metavar="FILE", help="Save the plan here, for apply and explain.")
 @option("--by", metavar="COLUMN[:PERIOD]", help="What tells batches apart, such as created:day.")
@@ -137,7 +153,7 @@ def fix(**options: Any) -> None:
 
 @commands.command()
 @argument("plan", type=_PATH)
-@argument("data", type=_PATH)
+@_data
 @_output
 @option("--force", is_flag=True, help="Write the output even if the batch fails the gate.")
 @option("--drop-rows", is_flag=True, help="Also drop the rows that the plan's row rules name.")
@@ -157,7 +173,7 @@ def explain(**options: Any) -> None:
 
 
 @commands.command()
-@argument("data", type=_PATH)
+@_data
 @option("-o", "--output", type=_PATH, default="schema.yaml", show_default=True, metavar="FILE")
 @option("--force", is_flag=True, help="Replace the file if it exists.")
 @_together(_roles, _reading)

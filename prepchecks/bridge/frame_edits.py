@@ -60,6 +60,10 @@ class FrameEdits:
         columns = {**self.first.columns, label: clone(self.first.columns[label], required=False)}
         return replace(self, first=clone(self.first, columns=columns))
 
+    def without_index(self) -> FrameEdits:
+        """The edits, for a table that holds the levels of the index as columns."""
+        return replace(self, first=self.first and clone(self.first, index=None))
+
     def prepare(self, data: Any, *, replaying: bool = False) -> Any:
         """The data as our rules are to see it.
 

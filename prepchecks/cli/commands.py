@@ -1,40 +1,42 @@
 """The commands. Each takes its options by name and returns its exit code."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NoReturn
 
 from pandera.errors import SchemaErrors
 
 import prepchecks as prep
-from prepchecks.bridge.layout import Layout, protect
-from prepchecks.cli.expectations import by_plan, by_schema
-from prepchecks.cli.outputs import check_outputs, is_folder
+from prepchecks.bridge.layout import Layout
+from prepchecks.cli.loading import load_batch, load_plan, load_training
+from prepchecks.cli.outputs import check_outputs, data_output
 from prepchecks.cli.pages import page_writer, what_was_applied, why_stopped
-from prepchecks.cli.request import BadDataError, Request, StopError
+from prepchecks.cli.request import BadDataError, Request
 from prepchecks.cli.template import schema_text
 from prepchecks.cli.terminal import Terminal
 from prepchecks.errors import ParameterError, PrepchecksError
-from prepchecks.files.opening import open_source
-from prepchecks.files.options import chosen_columns, matched
-from prepchecks.files.sources import Source, TextFile
-from prepchecks.labels import Label, counted, require_columns, show
+from prepchecks.files.formats import STANDARD_STREAM
+from prepchecks.files.options import matched
+from prepchecks.files.sources import Source
+from prepchecks.files.text_files import TextFiles
+from prepchecks.files.writing import Output
+from prepchecks.labels import Label, counted, show
 from prepchecks.report.runs import Run
 from prepchecks.safe_files import write_all
-from prepchecks.schemas.prep_schema import PrepSchema
 
 
 def check(request: Request, terminal: Terminal) -> int:
     """Judge the data by a schema, or as a batch for a plan."""
-    check_outputs([request.report], [request.data, request.plan, request.schema])
+    check_outputs([request.report], [*request.data, request.plan, request.schema])
     if request.plan is None:
         if request.false_alarm is not None or request.margin or request.skip:
             raise PrepchecksError(
                 "--false-alarm, --margin and --skip are for the batch gate; pass --plan too"
             )
-        _, frame, schema = _training(request, terminal)
+        _, frame, schema = load_training(request, terminal)
     elif request.impact:
         raise PrepchecksError("--impact measures a schema on training data; leave out --plan")
     elif request.target is not None or request.exclude or request.keep:
@@ -43,7 +45,7 @@ def check(request: Request, terminal: Terminal) -> int:
             "--target, --exclude and --keep"
         )
     else:
-        _, frame, schema = _batch(request, _plan(request), terminal)
+        _, frame, schema = load_batch(request, load_plan(request), terminal)
     with terminal.step("Checking"):
         report = prep.audit(frame, schema)
     run = Run(plan=request.plan)
@@ -56,10 +58,9 @@ def check(request: Request, terminal: Terminal) -> int:
 
 def fix(request: Request, terminal: Terminal) -> int:
     """Repair the data, and write it with its plan."""
-    check_outputs([request.output, request.plan, request.report], [request.data, request.schema])
-    is_folder(request.output, request.data)
-    source, frame, schema = _training(request, terminal)
-    unwritten = f"{request.output} was not written"
+    output = data_output(request, [request.plan, request.report], [*request.data, request.schema])
+    source, frame, schema = load_training(request, terminal)
+    unwritten = f"{request.output_name} was not written"
     try:
         with terminal.step("Fixing"):
             result = prep.fix(frame, schema, by=request.by)
@@ -71,24 +72,25 @@ def fix(request: Request, terminal: Terminal) -> int:
         _stop(request, prep.audit(frame, schema), Run(), terminal, BadDataError(unwritten, cause))
     if reason := _fatal_warnings(request, result.report):
         _stop(request, result.report, Run(), terminal, BadDataError(f"{unwritten}: {reason}"))
-    writers = {request.output: _data_writer(request, source, result.data, result.plan)}
+    writers = {request.output: _data_writer(source, result.data, result.plan, output)}
     if request.plan:
-        writers[request.plan] = result.plan.save
+        writers[request.plan] = replace(result.plan, reading=source.reading).save
     impact = _impact(request, frame, schema, terminal)
-    _finish(request, result.report, Run(output=request.output), writers, terminal, impact)
+    _finish(
+        request, result.report, Run(output=request.output_name), writers, terminal, impact, output
+    )
     return 0
 
 
 def apply(request: Request, terminal: Terminal) -> int:
     """Gate a batch, and write it with the plan's repairs."""
     assert request.plan is not None
-    check_outputs([request.output, request.report], [request.data, request.plan, request.schema])
-    is_folder(request.output, request.data)
-    plan = _plan(request)
-    source, frame, gate = _batch(request, plan, terminal)
+    output = data_output(request, [request.report], [*request.data, request.plan, request.schema])
+    plan = load_plan(request)
+    source, frame, gate = load_batch(request, plan, terminal)
     with terminal.step("Checking"):
         report = prep.audit(frame, gate)
-    run, unwritten = Run(plan=request.plan), f"{request.output} was not written"
+    run, unwritten = Run(plan=request.plan), f"{request.output_name} was not written"
     reason = _fatal_warnings(request, report) if report.passed else "the batch fails the gate"
     if reason and not request.force:
         refusal = BadDataError(f"{unwritten}: {reason}; --force would write it all the same")
@@ -96,17 +98,15 @@ def apply(request: Request, terminal: Terminal) -> int:
     try:
         with terminal.step("Applying the plan"):
             repaired = plan.apply(frame, drop_rows=request.drop_rows)
-            if request.data.is_dir() and not report.passed:
-                repaired.head(1)  # Dask is lazy: meet a column of the wrong kind now
     except PrepchecksError as error:
         _stop(request, report, run, terminal, BadDataError(unwritten, error))
-    writers = {request.output: _data_writer(request, source, repaired, plan)}
+    writers = {request.output: _data_writer(source, repaired, plan, output)}
     with terminal.step("Counting the changes"):
         changed = plan.changed_cells(frame, drop_rows=request.drop_rows)
         lost = report.shape[0] - len(repaired) if request.drop_rows and request.report else 0
     applied = what_was_applied(plan, frame, repaired, changed, lost)
-    run = run._replace(output=request.output, applied=applied)
-    _finish(request, report, run, writers, terminal)
+    run = run._replace(output=request.output_name, applied=applied)
+    _finish(request, report, run, writers, terminal, output=output)
     terminal.changed(changed)
     return 0
 
@@ -123,84 +123,16 @@ def explain(request: Request, terminal: Terminal) -> int:
 def init(request: Request, terminal: Terminal) -> int:
     """Write the recommended schema, with the data's columns, as a file to edit."""
     output = request.output
-    check_outputs([output], [request.data])
+    check_outputs([output], request.data)
     if output.suffix.lower() not in (".yaml", ".yml"):
         raise PrepchecksError(f"init writes YAML, so {output} has to end in .yaml")
     if output.exists() and not request.force:
         raise PrepchecksError(f"{output} exists; choose another name with -o, or pass --force")
-    source, frame, schema = _training(request, terminal)
-    text = schema_text(schema, frame, with_dtypes=isinstance(source, TextFile))
+    source, frame, schema = load_training(request, terminal)
+    text = schema_text(schema, frame, with_dtypes=isinstance(source, TextFiles))
     write_all({output: lambda draft: draft.write_text(text, encoding="utf-8")})
     terminal.wrote([output])
     return 0
-
-
-@contextmanager
-def _reading(request: Request, terminal: Terminal) -> Iterator[None]:
-    try:
-        with terminal.step(f"Reading {request.data.name}"):
-            yield
-    except PrepchecksError as error:
-        raise StopError(f"cannot read {request.data}", error) from error
-
-
-def _open(request: Request, terminal: Terminal) -> Source:
-    with _reading(request, terminal):
-        source = open_source(request.data, request.reading, terminal.note)
-    if not source.n_rows:
-        raise BadDataError(f"{request.data} has no rows; check the step that produced it")
-    return source
-
-
-def _training(request: Request, terminal: Terminal) -> tuple[Source, Any, Any]:
-    """The data, its frame, and the schema that the options describe."""
-    given = request.schema and prep.load_schema(request.schema)
-    source = _open(request, terminal)
-    targets = matched([] if request.target is None else [request.target], source.names)
-    excluded = chosen_columns(request.exclude, source.names)
-    kept = chosen_columns(request.keep, source.names)
-    require_columns(kept, source.names, "the kept column")
-    require_columns(targets, source.names, "the target")
-    require_columns(excluded, source.names, "the excluded column")
-    target = next(iter(targets), None)
-    if given is None:
-        schema = prep.recommended_schema(target, excluded, keep=kept)
-    elif targets and (named := Layout(given).target) not in (None, target):
-        raise PrepchecksError(
-            f"the schema's target is {show(named)}, not {show(target)}; leave out --target"
-        )
-    else:
-        schema = PrepSchema.adopt(protect(given, target, [*targets, *excluded], kept))
-    with _reading(request, terminal):
-        return source, source.load(by_schema(schema, source.names)), schema
-
-
-def _plan(request: Request) -> prep.Plan:
-    assert request.plan is not None
-    return prep.Plan.load(request.plan, request.schema and prep.load_schema(request.schema))
-
-
-def _margins(options: tuple[str, ...]) -> dict[str | None, float]:
-    """From `0.3`, `age=0.3` or `age:range=0.3`."""
-    margins = {}
-    for option in options:
-        where, _, number = option.rpartition("=")
-        try:
-            margins[where or None] = float(number)
-        except ValueError:
-            raise PrepchecksError(
-                f"--margin takes a number, as in 0.3, age=0.3 or age:missing=0.3, got {option!r}"
-            ) from None
-    return margins
-
-
-def _batch(request: Request, plan: prep.Plan, terminal: Terminal) -> tuple[Source, Any, Any]:
-    """The data, its frame typed as in training, and the plan's gate."""
-    rate = {} if request.false_alarm is None else {"false_alarm": request.false_alarm}
-    gate = plan.batch_schema(**rate, margin=_margins(request.margin), skip=list(request.skip))
-    source = _open(request, terminal)
-    with _reading(request, terminal):
-        return source, source.load(by_plan(plan, source.names)), gate
 
 
 def _impact(request: Request, frame: Any, schema: Any, terminal: Terminal) -> prep.Impact | None:
@@ -214,14 +146,14 @@ def _impact(request: Request, frame: Any, schema: Any, terminal: Terminal) -> pr
 
 
 def _data_writer(
-    request: Request, source: Source, repaired: Any, plan: prep.Plan
+    source: Source, repaired: Any, plan: prep.Plan, output: Output
 ) -> Callable[[Path], None]:
     actions = [step.action for step in plan.steps]
     written = [label for action in actions for label in action.writes]
     by_the_schema = [label for label in repaired.columns if plan.edits.touches(label)]
     edited: dict[Label, Any] = dict.fromkeys([*written, *by_the_schema])
     edited |= {action.column: action for action in actions if action.conversion}
-    return partial(source.write, repaired, edited, like=request.output)
+    return partial(source.write, repaired, edited, output=output)
 
 
 def _fatal_warnings(request: Request, report: prep.Report) -> str | None:
@@ -252,12 +184,21 @@ def _finish(
     writers: dict[Path, Any],
     terminal: Terminal,
     impact: prep.Impact | None = None,
+    output: Output | None = None,
 ) -> None:
     """Write the files and the page. Only then print the report, so that it is true."""
-    folder = request.output if writers and is_folder(request.output, request.data) else None
+    folder = request.output if output and output.is_folder else None
     if request.report:
         writers = {**writers, request.report: page_writer(request, report, run, impact)}
-    if writers:
+    if write_piped := writers.pop(STANDARD_STREAM, None):
+        # The next program gets nothing until all is complete, or it would take a part for all.
+        with TemporaryDirectory() as scratch:
+            draft = Path(scratch, "data")
+            with terminal.step("Writing"):
+                write_piped(draft)
+                write_all(writers)
+            terminal.send(draft)
+    elif writers:
         with terminal.step("Writing"):
             write_all(writers, folder)
     terminal.report(report, passed=report.passed and not _fatal_warnings(request, report))

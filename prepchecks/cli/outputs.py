@@ -3,14 +3,20 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from prepchecks.cli.request import Request
 from prepchecks.errors import PrepchecksError
 from prepchecks.files import formats
+from prepchecks.files.writing import Output
 
 
 def check_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path | None]) -> None:
     """Refuse, before any work, an output that cannot be written or would destroy something."""
-    taken = {path: "an input" for path in inputs if path is not None}
+    taken = {path: "an input" for path in inputs if path and path != formats.STANDARD_STREAM}
     for path in filter(None, outputs):
+        if path == formats.STANDARD_STREAM:
+            raise PrepchecksError(
+                "only the data can go to standard output; name a file for the rest"
+            )
         for other, role in taken.items():
             if _same(path, other) or other.resolve() in path.resolve().parents:
                 raise PrepchecksError(
@@ -28,15 +34,25 @@ def _same(one: Path, other: Path) -> bool:
     return one.samefile(other) if both_exist else one.resolve() == other.resolve()
 
 
-def is_folder(output: Path, data: Path) -> bool:
-    """Whether the data goes to a folder. Raises if the name is of no format that we write."""
-    if data.is_dir() and not output.suffix and not output.is_file():
-        return True
-    asked = formats.suffix(output)
-    like_input = asked == formats.suffix(data) and asked not in formats.WORKBOOKS
-    if output.is_dir() or not (like_input or asked in (*formats.TEXT, *formats.PARQUET)):
+def data_output(
+    request: Request, others: Sequence[Path | None], inputs: Sequence[Path | None]
+) -> Output:
+    """Where the data goes, and as what, once it and the `others` prove to be safe to write."""
+    path, asked = request.output, request.output_format
+    if path == formats.STANDARD_STREAM:
+        check_outputs(others, inputs)
+        return Output(path, asked or "csv")
+    check_outputs([path, *others], inputs)
+    in_parts = all(p.is_dir() or formats.format_of(p) == "parquet" for p in request.data)
+    in_parts = in_parts and (len(request.data) > 1 or request.data[0].is_dir())
+    if in_parts and asked in (None, "parquet") and not path.suffix and not path.is_file():
+        return Output(path, "parquet", is_folder=True)
+    found = asked or formats.format_of(path)
+    if found is None and formats.suffix(path) == formats.suffix(request.data[0]):
+        found = request.reading.format or "csv"
+    if path.is_dir() or found in (None, "xlsx"):
         raise PrepchecksError(
-            f"cannot write the data to {output}; name a file that ends in .csv, .tsv or .parquet, "
-            f"with {', '.join(formats.COMPRESSIONS)} after that to compress it"
+            f"cannot write the data to {path}; name a file that ends in .csv, .tsv, .jsonl or "
+            f".parquet, with {', '.join(formats.COMPRESSIONS)} after that to compress it"
         )
-    return False
+    return Output(path, str(found))

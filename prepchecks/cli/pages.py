@@ -24,7 +24,7 @@ def page_writer(
 ) -> Callable[[Path], None]:
     """What writes the page to a path."""
     run = run._replace(schema=request.schema)
-    return partial(rendering.write, results, title=str(request.data), run=run, impact=impact)
+    return partial(rendering.write, results, title=request.data_name, run=run, impact=impact)
 
 
 def why_stopped(error: Exception) -> Stopped:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from prepchecks.errors import PrepchecksError
+from prepchecks.files.formats import STANDARD_STREAM
+from prepchecks.files.inputs import described
 from prepchecks.files.options import ReadOptions
 
 
@@ -24,8 +26,9 @@ class Request:
     """A command's arguments and options, by their names on the command line."""
 
     reading: ReadOptions
-    data: Path = Path()
+    data: tuple[Path, ...] = ()
     output: Path = Path()
+    output_format: str | None = None
     plan: Path | None = None
     schema: Path | None = None
     report: Path | None = None
@@ -41,8 +44,19 @@ class Request:
     force: bool = False
     drop_rows: bool = False
     fail_on_warnings: bool = False
+    no_stored_options: bool = False
+
+    @property
+    def data_name(self) -> str:
+        """What messages call the data."""
+        return described(self.data)
+
+    @property
+    def output_name(self) -> str:
+        """What messages call the output."""
+        return "standard output" if self.output == STANDARD_STREAM else str(self.output)
 
     @property
     def other_paths(self) -> list[Path | None]:
         """Every file and folder that the command was given, but the page."""
-        return [self.data, self.plan, self.schema, self.output if self.output.name else None]
+        return [*self.data, self.plan, self.schema, self.output if self.output.name else None]

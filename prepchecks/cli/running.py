@@ -14,19 +14,22 @@ from prepchecks.cli.pages import write_failed_page
 from prepchecks.cli.request import BadDataError, Request
 from prepchecks.cli.terminal import Terminal
 from prepchecks.errors import PrepchecksError
+from prepchecks.files.formats import STANDARD_STREAM
+from prepchecks.files.inputs import expanded
 from prepchecks.files.options import ReadOptions
 
 
 def run(verb: str, options: Mapping[str, Any]) -> int:
     """Run a command with the options of its command line, and return the exit code."""
     given = dict(options)
-    terminal = Terminal(given.pop("as_json", False))
+    piped = given.get("output") == STANDARD_STREAM
+    terminal = Terminal(given.pop("as_json", False), data_on_stdout=piped)
     reading = {f.name: given.pop(f.name) for f in fields(ReadOptions) if f.name in given}
     request = Request(ReadOptions(), **given)
     try:
         with _tidy_on_termination(), warnings.catch_warnings():
             warnings.simplefilter("ignore")  # the rules' warnings are in the report
-            request = replace(request, reading=ReadOptions(**reading))
+            request = replace(request, reading=ReadOptions(**reading), data=expanded(request.data))
             code: int = getattr(commands, verb)(request, terminal)
     except Exception as error:
         write_failed_page(request, error, terminal)
@@ -46,7 +49,7 @@ def _reason(error: Exception) -> str:
     if isinstance(error, PrepchecksError | OSError):
         return str(error)
     if isinstance(error, MemoryError):
-        return "the data does not fit in memory; pass it as a folder of Parquet files"
+        return "the data does not fit in memory; free some, or pass fewer columns"
     return (
         f"unexpected {type(error).__name__}: {error}; set PREPCHECKS_TRACEBACK=1 to see where, "
         "and report it"

@@ -1,14 +1,15 @@
-"""What a command prints. Results go to standard output, and all else to standard error."""
+"""What a command prints. Results go to standard output unless the data does."""
 
 import io
 import json
 import math
 import os
+import shutil
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import click
 lazy from rich.console import Console
@@ -29,8 +30,8 @@ def harmless(text: str) -> str:
 class Terminal:
     """The output of one command: lines for people, or with `as_json`, one object at the end."""
 
-    def __init__(self, as_json: bool) -> None:
-        self.as_json = as_json
+    def __init__(self, as_json: bool, *, data_on_stdout: bool = False) -> None:
+        self.as_json, self.data_on_stdout = as_json, data_on_stdout
         self.result: dict[str, Any] = {"notes": [], "written": []}
         self._held: list[str] | None = None
         for stream in (sys.stdout, sys.stderr):
@@ -60,7 +61,7 @@ class Terminal:
     def say(self, text: str) -> None:
         """Print a result."""
         if not self.as_json:
-            _print(harmless(text))
+            self._print(harmless(text))
 
     def note(self, text: str) -> None:
         """Mention something that was decided on the way."""
@@ -98,7 +99,7 @@ class Terminal:
             text = harmless(line)
             if heading and not os.environ.get("NO_COLOR"):
                 text = click.style(text, _COLOURS.get(heading), bold=True)
-            _print(text)
+            self._print(text)
 
     def impact(self, impact: Impact) -> None:
         """Print what the schema does to a model's score."""
@@ -112,7 +113,17 @@ class Terminal:
     def close(self) -> None:
         """Print the JSON object, if that was asked for."""
         if self.as_json:
-            _print(json.dumps(self.result, allow_nan=False))
+            self._print(json.dumps(self.result, allow_nan=False))
+
+    def send(self, data: Path) -> None:
+        """Copy a file to standard output."""
+        with data.open("rb") as file, _reader_may_leave(sys.stdout):
+            shutil.copyfileobj(file, sys.stdout.buffer)
+            sys.stdout.flush()
+
+    def _print(self, text: str) -> None:
+        with _reader_may_leave(sys.stderr if self.data_on_stdout else sys.stdout):
+            click.echo(text, err=self.data_on_stdout)
 
     def _aside(self, line: str) -> None:
         if self._held is None:
@@ -121,11 +132,12 @@ class Terminal:
             self._held.append(line)
 
 
-def _print(text: str) -> None:
+@contextmanager
+def _reader_may_leave(stream: TextIO) -> Iterator[None]:
     try:
-        click.echo(text)
+        yield
     except BrokenPipeError:  # a reader such as `head` closed the pipe; still set the exit code
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _document(report: Report) -> dict[str, Any]:

@@ -1,12 +1,13 @@
 """Small operations on a column of text cells."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-type Cells = pa.ChunkedArray
+from prepchecks.files.blocks import Cells
+
 TEXT_WEIGHT = 8
 """The work on a cell of text against that on a number, so shorter columns gain from threads."""
 
@@ -32,23 +33,54 @@ def trimmed(cells: Cells, missing: Collection[str] = ()) -> Cells:
     return blanked(words, among(words, ["", *missing]))
 
 
-def all_match(cells: Cells, pattern: str) -> bool:
+def all_match(blocks: Iterable[Cells], pattern: str) -> bool:
     """Whether every cell that is not null matches the pattern."""
-    for cell in cells[:4].to_pylist():  # Arrow compiles the pattern anew for every call
-        if cell is not None and not re.search(pattern, cell):
-            return False
-    return all(
-        pc.all(pc.match_substring_regex(part, pattern), min_count=0).as_py()
-        for part in (cells[:PROBE_ROWS], cells)
+    for cells in blocks:
+        for cell in cells[:4].to_pylist():  # Arrow compiles the pattern anew for every call
+            if cell is not None and not re.search(pattern, cell):
+                return False
+        for part in (cells[:PROBE_ROWS], cells):
+            if not pc.all(pc.match_substring_regex(part, pattern), min_count=0).as_py():
+                return False
+    return True
+
+
+def first_match(blocks: Iterable[Cells], pattern: str) -> str | None:
+    """The first cell in which the pattern is found."""
+    for cells in blocks:
+        if found := cells.filter(pc.match_substring_regex(cells, pattern)):
+            return str(found[0].as_py())
+    return None
+
+
+def first_cell(blocks: Iterable[Cells]) -> str | None:
+    """The cell of the first row."""
+    return next((cells[0].as_py() for cells in blocks if len(cells)), None)
+
+
+def occurrences(blocks: Iterable[Cells], word: str | None) -> int:
+    """How many cells are this word."""
+    return sum(
+        pc.sum(pc.equal(cells, pa.scalar(word, cells.type))).as_py() or 0 for cells in blocks
     )
 
 
-def matching(cells: Cells, pattern: str) -> Cells:
-    """The cells in which the pattern is found."""
-    return cells.filter(pc.match_substring_regex(cells, pattern))
+def has_distinct(blocks: Iterable[Cells], least: int) -> bool:
+    """Whether the column has so many different cells, or more."""
+    seen = set()
+    for cells in blocks:
+        seen.update(pc.unique(cells)[:least].to_pylist())
+        if len(seen) >= least:
+            return True
+    return False
 
 
-def quote_cell(cells: Cells, word: pa.StringScalar) -> str:
-    """A word and its first place among the cells, for a message."""
-    text, row = word.as_py(), pc.index(cells, word).as_py()
-    return f"{text if len(text) <= 40 else text[:40] + '...'!r} in row {row + 1:,}"
+def quote_cell(blocks: Iterable[Cells], word: str) -> str:
+    """A word and its first place in the column, for a message."""
+    row = 1
+    for cells in blocks:
+        at = pc.index(cells, word).as_py()
+        row += len(cells) if at < 0 else at
+        if at >= 0:
+            break
+    return f"{word if len(word) <= 40 else word[:40] + '...'!r} in row {row:,}"

@@ -1,5 +1,6 @@
 """Writing a repair into the file's own cells, so that all other cells keep their spelling."""
 
+from collections.abc import Iterable
 from operator import ne
 from typing import Any
 
@@ -11,8 +12,9 @@ import pyarrow.compute as pc
 from prepchecks.actions import CellAction
 from prepchecks.engines.base import Kind, Mask
 from prepchecks.engines.pandas_columns import PandasColumn
-from prepchecks.files.cells import Cells, all_match, blanked
-from prepchecks.files.numbers import survey
+from prepchecks.files.blocks import Cells
+from prepchecks.files.cells import all_match, blanked, first_match
+from prepchecks.files.numbers import scan
 from prepchecks.files.writing import as_text
 
 
@@ -27,7 +29,7 @@ def changed_cells(before: pd.Series[Any], after: pd.Series[Any], coerce: CellAct
     old, new = PandasColumn.of(before), PandasColumn.of(after)
     old_gaps, new_gaps = old.missing(), new.missing()
     if old.kind is Kind.TEXT and new.kind in (Kind.INTEGER, Kind.FLOAT):
-        numbers = survey(as_arrow(before).cast(pa.string())).under(".").floats
+        numbers = scan(as_arrow(before).cast(pa.string())).under(".").floats
         differs = np.asarray(numbers) != new.floats()
     elif new.kind in (Kind.DECIMAL, Kind.TIME):  # floats would hide a change in the last digits
         filled = np.flatnonzero(~(old_gaps | new_gaps))
@@ -52,28 +54,30 @@ def as_spelt(series: Any, decimal: str) -> Cells:
     return as_text(values)
 
 
-def respelt(cells: Cells, changed: Mask | None, after: pd.Series[Any], decimal: str = ".") -> Cells:
+def respelt(
+    cells: Cells, changed: Mask | None, after: pd.Series[Any], padded: bool, decimal: str = "."
+) -> Cells:
     """The text cells, with the changed ones spelt from their new values."""
     if changed is None or not changed.any():
         return cells
     spelt = as_spelt(after.array[changed], decimal).cast(cells.type)
-    if is_padded(cells):
+    if padded:
         spelt = pc.binary_join_element_wise("", spelt, " ")
     new = pc.replace_with_mask(cells.combine_chunks(), changed, spelt.combine_chunks())
     return pa.chunked_array([new])
 
 
-def is_padded(cells: Cells) -> bool:
+def is_padded(column: Iterable[Cells]) -> bool:
     """Whether the cells follow a space, as after ", ". A quoted cell has lost its own."""
-    return all_match(cells, r'^ |[,;|"\t\r\n]') and bool(pc.any(pc.starts_with(cells, " ")).as_py())
+    return all_match(column, r'^ |[,;|"\t\r\n]') and first_match(column, "^ ") is not None
 
 
-def typed(cells: Cells, changed: Mask | None, after: pd.Series[Any]) -> Cells:
+def typed(cells: Cells, changed: Mask | None, after: pd.Series[Any], padded: bool) -> Cells:
     """A column of a text file for a format with types. Text keeps its spelling."""
     if PandasColumn.of(after).kind is not Kind.TEXT:
         return as_arrow(after)
-    cells = respelt(cells, changed, after)
-    if is_padded(cells):
+    cells = respelt(cells, changed, after, padded)
+    if padded:
         cells = pc.replace_substring_regex(cells, "^ ", "", max_replacements=1)
     return blanked(cells, pa.chunked_array([after.isna().to_numpy()]))
 

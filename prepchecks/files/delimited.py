@@ -1,66 +1,72 @@
 """Reading delimited text as a grid of cells, each exactly as it is spelt.
 
-CleverCSV finds the delimiter and Arrow parses. Arrow accepts broken quoting, which can swallow
-rows without a word, so the quoting is checked first.
+CleverCSV finds the delimiter and Arrow parses.
 """
 
 import csv
-import json
 import re
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from itertools import islice
+from dataclasses import replace
+from itertools import chain, islice
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 lazy import clevercsv
 
 from prepchecks.errors import PrepchecksError
+from prepchecks.files.blocks import Grid, Keep
+from prepchecks.files.header import refuse_data_left_out
+from prepchecks.files.lines import Lines
 from prepchecks.files.numbers import looks_like_number
 from prepchecks.files.options import Note, ReadOptions
+from prepchecks.files.records import ROW_BYTES, Dialect, Record, records, whole_rows
 from prepchecks.labels import counted
 
 _DELIMITERS = ",;\t|"
 _SAMPLE_CHARACTERS = 16_000
-_BLOCK_BYTES = 8 * 2**20  # also the longest row that Arrow is sure to read
-_LINE = re.compile(rb"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _MOST_TITLE_LINES = 30
+_JSON = re.compile(rb'\s*(\[\s*)?\{\s*"[^"]*"\s*:')
 
 
-@dataclass(frozen=True)
-class Dialect:
-    """How a file is spelt, so that the output can be spelt the same way."""
-
-    delimiter: str = ","
-    quote: str | None = '"'
-    newline: str = "\n"
-    encoding: str = "utf-8"
-
-
-@dataclass(frozen=True)
-class _Record:
-    line: int
-    start: int
-    end: int
-    cells: list[str]
-
-    @property
-    def filled(self) -> list[int]:
-        return [at for at, cell in enumerate(self.cells) if cell.strip()]
-
-
-def read_grid(content: bytes, options: ReadOptions, note: Note) -> tuple[pa.Table, Dialect]:
+def read_grid(lines: Lines, options: ReadOptions, keep: Keep, note: Note) -> tuple[Grid, Dialect]:
     """Every row of the table, the header too, as text with null for an empty cell."""
-    encoding = options.encoding or json.detect_encoding(content)  # by the byte-order mark
-    content = _without_footer(_as_utf8(content, encoding), options.skip_footer or 0)
-    skipped = list(islice(_LINE.finditer(content), options.skip_rows or 0))
-    content = content[skipped[-1].end() if skipped else 0 :]
-    if not content or content.isspace():
+    dialect, top = _layout(lines.head(ROW_BYTES), lines.encoding, options, note)
+
+    def blocks() -> Iterator[tuple[bytes, int, bool]]:
+        return whole_rows(lines.after(top.start), dialect, top.line - 1)
+
+    def unended() -> Iterator[tuple[bytes, int, bool]]:
+        for content, above, last in blocks():
+            yield content.rstrip(b"\x1a\r\n") if last else content, above, last
+
+    width = len(top.cells)
+    try:
+        tables = (_parse(text, dialect, width, last=last) for text, _, last in blocks())
+        grid = Grid.of(tables, keep)
+    except pa.ArrowInvalid:
+        rows = (row for text, above, _ in unended() for row in records(text, dialect, above))
+        width = _padded_width(rows, options, note)
+        tables = (_parse(text, dialect, width, last=last, pad=True) for text, _, last in unended())
+        grid = Grid.of(tables, keep)
+    for option, text in lines.left_out.items():
+        if option in options.stored:
+            refuse_data_left_out((row.cells for row in records(text, dialect, 0)), width, option)
+    return grid, dialect
+
+
+def _layout(head: bytes, encoding: str, options: ReadOptions, note: Note) -> tuple[Dialect, Record]:
+    """How the file is spelt, and the first row of its table."""
+    if not head or head.isspace():
         raise PrepchecksError("it is empty; check the step that produced it")
+    if _JSON.match(head):
+        raise PrepchecksError(
+            "it holds JSON; if there is an object on each line, pass --format jsonl"
+        )
+    if options.format == "tsv" and b"\t" in head and options.delimiter is None:
+        options = replace(options, delimiter="\t")
     dialect = Dialect(
-        _delimiter(content, options.delimiter),
+        _delimiter(head, options.delimiter),
         None if options.quote == "none" else _character("--quote", options.quote or '"'),
         encoding=encoding,
     )
@@ -68,45 +74,13 @@ def read_grid(content: bytes, options: ReadOptions, note: Note) -> tuple[pa.Tabl
         raise PrepchecksError("the delimiter and the quote are the same; change one of them")
     csv.field_size_limit(2**31 - 1)  # or a long cell would pass for a broken quote
     if options.delimiter is None:
-        _refuse_rival_delimiter(content, dialect)
-    top = _first_row(_records(content, dialect, len(skipped)), options, note)
-    if ending := re.search(rb"\r\n?\Z", content[top.start : top.end]):
+        _refuse_rival_delimiter(head, dialect)
+    top = _first_row(records(head, dialect, options.skip_rows or 0), options, note)
+    if ending := re.search(rb"\r\n?\Z", head[top.start : top.end]):
         dialect = replace(dialect, newline=ending[0].decode())
-    content, above = content[top.start :], top.line - 1
     if options.delimiter is None and top.start:
-        _refuse_rival_delimiter(content, dialect)
-    content, width = _checked_quotes(content, dialect, above), len(top.cells)
-    try:
-        grid = _parse(content, dialect, width, pad=False)
-    except pa.ArrowInvalid:
-        content = content.rstrip(b"\x1a\r\n")
-        width = _padded_width(_records(content, dialect, above), options, note)
-        grid = _parse(content, dialect, width, pad=True)
-    return grid, dialect
-
-
-def _as_utf8(content: bytes, encoding: str) -> bytes:
-    if encoding == "utf-8" and content.isascii():
-        return content  # spares two copies
-    try:
-        return content.decode(encoding).removeprefix("\ufeff").encode()
-    except LookupError:
-        raise PrepchecksError(f"there is no encoding {encoding!r}; correct --encoding") from None
-    except UnicodeError as error:
-        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise PrepchecksError(
-            f"line {line:,} is not {encoding} text; name the file's encoding with --encoding, such "
-            "as cp1252 for Western European Windows"
-        ) from None
-
-
-def _without_footer(content: bytes, lines: int) -> bytes:
-    end = len(content)
-    while lines and end:
-        start = max(content.rfind(b"\n", 0, end), content.rfind(b"\r", 0, end), 0)
-        lines -= bool(content[start:end].strip(b" \r\n" + _DELIMITERS.encode()))
-        end = start
-    return content[:end]
+        _refuse_rival_delimiter(head[top.start :], dialect)
+    return dialect, top
 
 
 def _character(option: str, given: str) -> str:
@@ -129,45 +103,9 @@ def _delimiter(content: bytes, given: str | None) -> str:
     return found.delimiter or ","
 
 
-def _records(
-    content: bytes, dialect: Dialect, above: int, strict: bool = False
-) -> Iterator[_Record]:
-    """The rows with their places in the file. This is slow: for the first few, and for errors."""
-    end = 0
-
-    def lines() -> Iterator[str]:
-        nonlocal end
-        for line in _LINE.finditer(content):
-            end = line.end()
-            yield line[0].decode().replace("\0", " ")
-
-    reader = csv.reader(
-        lines(),
-        delimiter=dialect.delimiter,
-        quotechar=dialect.quote,
-        quoting=csv.QUOTE_MINIMAL if dialect.quote else csv.QUOTE_NONE,
-        skipinitialspace=dialect.delimiter != " ",
-        strict=strict,
-    )
-    line, start = above + 1, 0
-    try:
-        for cells in reader:
-            yield _Record(line, start, end, cells)
-            line, start = above + reader.line_num + 1, end
-    except csv.Error:
-        raise _broken_quote(f"line {line:,}") from None
-
-
-def _broken_quote(where: str) -> PrepchecksError:
-    return PrepchecksError(
-        f"{where} has a quote that is never closed, or closed in the middle of a cell; correct "
-        "it, or if quotes are ordinary text in this file, pass --quote none"
-    )
-
-
-def _first_row(records: Iterator[_Record], options: ReadOptions, note: Note) -> _Record:
+def _first_row(found: Iterator[Record], options: ReadOptions, note: Note) -> Record:
     """The first row of the table. Above a header, a line that fills one cell is a title."""
-    rows = list(islice((record for record in records if record.filled), _MOST_TITLE_LINES))
+    rows = list(islice((record for record in found if record.filled), _MOST_TITLE_LINES))
     if not rows:
         raise PrepchecksError("all of its cells are empty; check the step that produced it")
     if (options.skip_rows, options.header_rows) != (None, None) or not options.header_height:
@@ -190,78 +128,67 @@ def _refuse_rival_delimiter(content: bytes, dialect: Dialect) -> None:
     for rival in _DELIMITERS.replace(dialect.delimiter, ""):
         if rival.encode() not in content[:_SAMPLE_CHARACTERS]:
             continue
-        records = _records(content, replace(dialect, delimiter=rival), 0)
-        widths = {len(row.cells) for row in islice(records, _MOST_TITLE_LINES) if row.filled}
+        rows = records(content, replace(dialect, delimiter=rival), 0)
+        widths = {len(row.cells) for row in islice(rows, _MOST_TITLE_LINES) if row.filled}
         if len(widths) == 1 and widths != {1}:
             raise PrepchecksError(
                 f"its delimiter may be {dialect.delimiter!r} or {rival!r}; name it with --delimiter"
             )
 
 
-def _checked_quotes(content: bytes, dialect: Dialect, above: int) -> bytes:
-    """The content without spaces around quoted cells, once its quoting is known to be sound."""
-    if dialect.quote is None or dialect.quote.encode() not in content:
-        return content
-    quote, delimiter = (rf"\x{ord(symbol):02x}" for symbol in (dialect.quote, dialect.delimiter))
-    ends = rf"{delimiter}\r\n"
-    quoted = f"(?:{quote}[^{quote}]*{quote})+"
-    space = " " if dialect.delimiter != " " else ""
-    bare = f"{space and ' *'}(?:[^{space}{quote}{ends}][^{ends}]*)?"
-    sound = rf"\A(?:{quoted}|{bare})(?:[{ends}](?:{quoted}|{bare}))*\z"
-
-    def is_sound(text: bytes) -> bool:
-        return bool(pc.match_substring_regex(pa.scalar(text, pa.large_binary()), sound).as_py())
-
-    if is_sound(content):
-        return content
-    if space:
-        content = re.sub(f"(?<![^{ends}]) *({quoted}) *".encode(), rb"\1", content)
-        if is_sound(content):
-            return content
-    for _ in _records(content, dialect, above, strict=True):
-        pass
-    raise _broken_quote("a line")
-
-
-def _padded_width(records: Iterator[_Record], options: ReadOptions, note: Note) -> int:
+def _padded_width(rows: Iterator[Record], options: ReadOptions, note: Note) -> int:
     """The width to give rows of uneven length, if no cell can have slipped into another column."""
-    rows = []
-    for row in records:
-        if row.end - row.start > _BLOCK_BYTES:
-            raise PrepchecksError(f"line {row.line:,} is over the limit of 8 MB a row; use Parquet")
-        if filled := row.filled:
-            rows.append((row.line, len(row.cells), filled[-1] + 1))
-    lines, lengths, used = np.array(rows).T
-    width, body = lengths[0], slice(max(options.header_height, 1), None)
-    odd = np.flatnonzero(lengths != width)
-    if used.max() <= width and lengths.min() >= width and len(set(lengths[body])) <= 1:
-        return int(lengths.max())  # the data rows all end in a separator that the header lacks
+    filled = (row for row in map(_within_limit, rows) if row.filled)
+    top = next(filled)
+    width, odd, used, is_footer = len(top.cells), None, 0, True
+    lengths: Counter[int] = Counter()
+    in_body = set()
+    for at, row in enumerate(chain([top], filled)):
+        length = len(row.cells)
+        lengths[length] += 1
+        used = max(used, row.filled[-1] + 1)
+        if at >= max(options.header_height, 1):
+            in_body.add(length)
+        if odd or length != width:
+            odd, is_footer = odd or row, is_footer and length == 1
+    shortest, longest = min(lengths), max(lengths)
+    if odd is None or (used <= width <= shortest and len(in_body) <= 1):
+        return longest  # the data rows all end in a separator that the header lacks
     # Of a row that a line break has cut in two, one part has no more than half of the cells.
-    nearly_whole = lengths.min() >= min(width - 1, (width + 3) // 2) and lengths.max() == width
-    is_footer = lengths[odd[0] :].max() == 1
-    fits_header = lengths[body].max(initial=0) >= used[0]
-    if not (options.pad_rows or (len(odd) > 1 and nearly_whole and fits_header and not is_footer)):
+    nearly_whole = shortest >= min(width - 1, (width + 3) // 2) and longest == width
+    fits_header = max(in_body, default=0) > top.filled[-1]
+    several = lengths.total() - lengths[width] > 1
+    if not (options.pad_rows or (several and nearly_whole and fits_header and not is_footer)):
         raise PrepchecksError(
-            f"line {lines[odd[0]]:,} has {counted(lengths[odd[0]], 'cell')}, but line {lines[0]} "
+            f"line {odd.line:,} has {counted(len(odd.cells), 'cell')}, but line {top.line} "
             f"has {width:,}; if it is cut off or broken, correct it; if it is not part of the "
             "table, pass --skip-rows N or --skip-footer N; if rows only leave out empty last "
             "cells, pass --pad-rows; or name another --delimiter or --quote"
         )
-    note(f"filled up {counted(sum(lengths < lengths.max()), 'short row')} with gaps at the end")
-    return int(lengths.max())
+    short = lengths.total() - lengths[longest]
+    note(f"filled up {counted(short, 'short row')} with gaps at the end")
+    return longest
 
 
-def _parse(content: bytes, dialect: Dialect, width: int, *, pad: bool) -> pa.Table:
+def _within_limit(row: Record) -> Record:
+    if row.end - row.start > ROW_BYTES:
+        raise PrepchecksError(f"line {row.line:,} is over the limit of 8 MB a row; use Parquet")
+    return row
+
+
+def _parse(
+    content: bytes, dialect: Dialect, width: int, *, last: bool, pad: bool = False
+) -> pa.Table:
     names = [str(at) for at in range(width)]
     blank = f" \t\x1a{dialect.delimiter}"
     grid = pyarrow.csv.read_csv(
         # In a table of one column, an empty line between two rows is a gap.
-        pa.py_buffer(content if width > 1 else content.rstrip(b"\r\n") + b"\n"),
-        pyarrow.csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES),
+        pa.py_buffer(content.rstrip(b"\r\n") + b"\n" if last and width == 1 else content),
+        pyarrow.csv.ReadOptions(column_names=names, block_size=ROW_BYTES),
         pyarrow.csv.ParseOptions(
             delimiter=dialect.delimiter,
             quote_char=dialect.quote or False,
-            newlines_in_values=dialect.quote is not None and dialect.quote.encode() in content,
+            newlines_in_values=dialect.quotes(content),
             ignore_empty_lines=width > 1,
             invalid_row_handler=lambda row: "error" if row.text.strip(blank) else "skip",
             pad_short_rows=pad,

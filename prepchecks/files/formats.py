@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import sys
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -13,9 +14,16 @@ from typing import IO, Any
 
 from prepchecks.errors import PrepchecksError
 
+STANDARD_STREAM = Path("-")
 PARQUET = (".parquet", ".parq", ".pq")
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-TEXT = (".csv", ".tsv", ".txt")
+_FORMATS = {
+    **dict.fromkeys(PARQUET, "parquet"),
+    **dict.fromkeys(WORKBOOKS, "xlsx"),
+    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
+    **dict.fromkeys((".csv", ".txt"), "csv"),
+    ".tsv": "tsv",
+}
 COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst", ".zip")
 _DAMAGED = (EOFError, RuntimeError, lzma.LZMAError, zlib.error, zstd.ZstdError, zipfile.BadZipFile)
 
@@ -30,12 +38,19 @@ def suffix(path: Path) -> str:
     return Path(path.stem if compression(path) else path.name).suffix.lower()
 
 
-def read_bytes(path: Path) -> bytes:
-    """The content of a file, decompressed."""
+def format_of(path: Path) -> str | None:
+    """The format that the file's name gives, as `--format` spells it."""
+    return _FORMATS.get(suffix(path))
+
+
+def read_pieces(path: Path, size: int) -> Iterator[bytes]:
+    """The content of a file or of standard input, decompressed, so many bytes at a time."""
     try:
-        with opened(path, "r", like=path) as file:
-            content: bytes = file.read()
-            return content
+        with ExitStack() as stack:
+            piped = path == STANDARD_STREAM
+            file = sys.stdin.buffer if piped else stack.enter_context(opened(path, "r", like=path))
+            while piece := file.read(size):
+                yield piece
     except OSError as error:
         raise PrepchecksError(f"{error.strerror or error}; check the file and its name") from error
     except _DAMAGED as error:

@@ -1,17 +1,17 @@
 """From a grid of cells to named columns. Where the layout is in doubt, the user decides."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from prepchecks.errors import PrepchecksError
-from prepchecks.files.cells import Cells, among, quote_cell, trimmed
+from prepchecks.files.blocks import Cells, Grid
+from prepchecks.files.cells import first_cell, occurrences, quote_cell, trimmed
 from prepchecks.files.numbers import GAP_WORDS, Survey, looks_like_number
-from prepchecks.files.options import Note, ReadOptions, split_names
+from prepchecks.files.options import Note, ReadOptions, flag, split_names
 from prepchecks.labels import counted, show, show_some
 
 _INDEX = "Unnamed: 0"  # what pandas calls it, so that plans made in Python fit
@@ -24,26 +24,35 @@ _NO_HEADER = (
 
 @dataclass(frozen=True)
 class Named:
-    """Text cells under their headings as the file spells them, and those without outer spaces."""
+    """Text cells under their names.
 
-    cells: pa.Table
+    Attributes:
+        headings: The names as the file spells them, with any outer spaces.
+        header_in_doubt: Whether the height of the header was only assumed.
+        quoted: The columns that the file itself marks as text.
+    """
+
+    cells: Grid
     names: list[str]
+    headings: list[str]
+    header_in_doubt: bool = False
+    quoted: Collection[str] = ()
 
 
-def name_columns(grid: pa.Table, options: ReadOptions, note: Note) -> Named:
+def name_columns(grid: Grid, options: ReadOptions, note: Note) -> Named:
     """Split off the header, and leave out empty rows and empty columns with no name."""
-    height = options.header_height
-    body = grid.slice(height)
-    if not options.keep_empty_rows and grid.num_columns > 1:
+    height = min(options.header_height, grid.n_rows)
+    if "header_rows" in options.stored:
+        rows = map(grid.row, range(options.names is None, height))
+        refuse_data_left_out(rows, len(grid.columns), "header_rows")
+    body = grid.without(np.arange(height))
+    if not options.keep_empty_rows and len(grid.columns) > 1:
         body = _without_empty_rows(body, note)
     columns = body.columns
-    if height:
-        headings = [column[0].as_py() or "" for column in grid.columns]
-    else:
-        headings = [f"column_{at + 1}" for at in range(len(columns))]
+    headings = grid.row(0) if height else [f"column_{at + 1}" for at in range(len(columns))]
     if options.names is not None:
         headings = _given_names(split_names(options.names), columns)
-        first = [(cell or "").strip() for column in columns for cell in column[:1].to_pylist()]
+        first = [(first_cell(column) or "").strip() for column in columns]
         if options.header_rows is None and headings == first:
             raise PrepchecksError("its first row has the names already; leave out --names")
     elif height and options.header_rows is None:
@@ -59,28 +68,64 @@ def name_columns(grid: pa.Table, options: ReadOptions, note: Note) -> Named:
             "--names A,B,C --header-rows 1, or if that row is not the header, pass --skip-rows N "
             "or --no-header"
         )
-    cells = pa.table([columns[at] for at in kept], names=[headings[at] for at in kept])
+    cells = body.select(kept)
     if options.skip_footer is None:
         _refuse_totals(cells)
-    return Named(cells, names)
+    return Named(cells, names, [headings[at] for at in kept], options.header_rows is None)
 
 
-def _is_empty(cells: Cells) -> bool:
-    return bool(trimmed(cells).null_count == len(cells))
+def stacked(tables: Sequence[tuple[str, Named]], *, as_one_block: bool) -> Named:
+    """The rows of several files, given with their names. Columns are matched by name."""
+    first_file, first = tables[0]
+    grids = []
+    for file, table in tables:
+        if odd := sorted({*first.names} ^ {*table.names}):
+            raise PrepchecksError(
+                f"only one of {first_file} and {file} has {show_some(odd)}; "
+                "give all the files the same columns"
+            )
+        place_of = {name: at for at, name in enumerate(table.names)}
+        grids.append(table.cells.select(place_of[name] for name in first.names))
+    return replace(first, cells=Grid.joined(grids, as_one_block=as_one_block))
 
 
-def _without_empty_rows(body: pa.Table, note: Note) -> pa.Table:
-    empty = np.arange(body.num_rows)
-    for column in body.columns:
-        rest = column if len(empty) == len(column) else column.take(empty)
-        empty = empty[pc.is_null(trimmed(rest)).to_numpy()]
-        if not len(empty):
-            return body
-    note(f"left out {counted(len(empty), 'row')} of empty cells; --keep-empty-rows keeps them")
-    return body.take(np.delete(np.arange(body.num_rows), empty))
+def refuse_data_left_out(rows: Iterable[Sequence[str]], width: int, option: str) -> None:
+    """Raise if an option of the plan leaves out what looks like data: a batch may lack totals."""
+    for row in rows:
+        filled = [cell.strip() for cell in row if cell.strip()]
+        is_row = len(row) == width and 2 * len(filled) > width
+        if is_row and any(map(looks_like_number, filled)) and not _is_total(filled[0]):
+            raise PrepchecksError(
+                f"the plan's {flag(option)} would leave out a row that looks like "
+                f"data ({show_some(filled)}); pass that option with the number for this file"
+            )
 
 
-def _given_names(names: list[str], columns: Sequence[Cells]) -> list[str]:
+def _is_total(word: str) -> bool:
+    return word.strip(" :").lower() in _TOTALS
+
+
+def _is_empty(column: Iterable[Cells]) -> bool:
+    return all(trimmed(cells).null_count == len(cells) for cells in column)
+
+
+def _without_empty_rows(body: Grid, note: Note) -> Grid:
+    found = []
+    for at, (start, size) in enumerate(zip(body.starts, body.sizes, strict=True)):
+        empty = np.arange(size)
+        for column in body.columns:
+            if len(empty):
+                cells = column.parts[at]()
+                rest = cells if len(empty) == size else cells.take(empty)
+                empty = empty[pc.is_null(trimmed(rest)).to_numpy()]
+        found.append(start + empty)
+    if not len(rows := np.concatenate(found)):
+        return body
+    note(f"left out {counted(len(rows), 'row')} of empty cells; --keep-empty-rows keeps them")
+    return body.without(rows)
+
+
+def _given_names(names: list[str], columns: Sequence[Iterable[Cells]]) -> list[str]:
     if len(names) > len(columns) or not all(map(_is_empty, columns[len(names) :])):
         raise PrepchecksError(
             f"--names has {counted(len(names), 'name')}, but the file has "
@@ -96,12 +141,12 @@ def _refuse_data_as_header(names: Sequence[str]) -> None:
         )
 
 
-def _refuse_totals(cells: pa.Table) -> None:
-    if cells.num_rows < 2:
+def _refuse_totals(cells: Grid) -> None:
+    if cells.n_rows < 2:
         return
-    last = ((column, column[-1].as_py() or "") for column in cells.columns)
-    column, word = next(((column, word) for column, word in last if word.strip()), (None, ""))
-    if word.strip(" :").lower() in _TOTALS and pc.sum(among(column, [word])).as_py() == 1:
+    last = zip(cells.columns, cells.row(cells.n_rows - 1), strict=True)
+    column, word = next(((column, word) for column, word in last if word.strip()), ((), ""))
+    if _is_total(word) and occurrences(column, word) == 1:
         raise PrepchecksError(
             f"the last row begins with {word!r}; if it holds totals, pass --skip-footer 1, and if "
             "it is data, pass --skip-footer 0"
@@ -117,14 +162,14 @@ def refuse_doubtful_top(names: Sequence[str], surveys: Sequence[Survey], height:
     )
     if height and not headed:  # with no word above numbers, only a name that is also a value tells
         for name, survey in zip(names, surveys, strict=True):
-            if pc.any(among(survey.words, [name])).as_py():
-                cell = quote_cell(survey.words, pa.scalar(name))
+            if occurrences(survey.words, name):
+                cell = quote_cell(survey.words, name)
                 raise PrepchecksError(f"a name recurs below the first row, {cell}; {_NO_HEADER}")
-    if not numeric or any(survey.figures[0].is_valid for survey in numeric):
+    if not numeric or any(first_cell(survey.figures) for survey in numeric):
         return
     for survey in numeric:
-        word = survey.words[0].as_py()
-        if pc.sum(among(survey.strays, [word])).as_py() == 1:
+        word = first_cell(survey.words)
+        if occurrences(survey.strays, word) == 1:
             raise PrepchecksError(
                 f"the first row of data has {word!r} above a column of numbers, and no number; if "
                 "it is the header under a title, pass --skip-rows with the lines above it; if it "

@@ -6,11 +6,21 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from prepchecks.files.cells import PROBE_ROWS, Cells, all_match, among, blanked, matching, trimmed
+from prepchecks.files.blocks import Blocks, Cells
+from prepchecks.files.cells import (
+    PROBE_ROWS,
+    all_match,
+    among,
+    blanked,
+    first_match,
+    has_distinct,
+    trimmed,
+)
 from prepchecks.stats.text import PLACEHOLDERS
 
 # Among numbers these can only mean a gap. Among words they are words: NA is also Namibia.
@@ -18,6 +28,7 @@ _SHEET_ERRORS = ("#div/0!", "#value!", "#ref!", "#num!", "#name?")
 GAP_WORDS = frozenset({*PLACEHOLDERS, *_SHEET_ERRORS, "na", "nan", "-nan", "null", "."})
 _MOST_STRAYS = 0.1
 _MANY_NUMBERS = 10
+_EXACT_BELOW = 2.0**53
 _SPACES = " \u00a0\u202f'\u2019"
 _MINUS = "\u2212"
 
@@ -43,8 +54,8 @@ def looks_like_number(text: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Survey:
-    """What in a column looks like a number.
+class Scan:
+    """What in one block of a column looks like a number.
 
     Attributes:
         words: The cells without surrounding spaces, and null where they are missing.
@@ -70,15 +81,85 @@ class Survey:
         """The words that are neither numbers nor gaps."""
         return self.others.filter(pc.invert(among(pc.utf8_lower(self.others), self.gaps)))
 
+    def under(self, mark: str) -> Scan:
+        """The scan once the decimal mark is known: a figure that does not fit is a stray."""
+        if self.floats is not None and (mark == "." or all_match([self.figures], _WHOLE)):
+            return self
+        misfit = pc.invert(pc.match_substring_regex(self.figures, _NUMBER[mark]))
+        figures = blanked(self.figures, misfit)
+        if not all_match([figures], f"^[-+0-9eE{mark}]*$"):
+            groups = f"[{'.' if mark == ',' else ','}{_SPACES}]"
+            figures = pc.replace_substring_regex(figures, groups, "")
+            figures = pc.replace_substring(figures, _MINUS, "-")
+        figures = pc.replace_substring(figures, ",", ".")
+        return replace(self, figures=figures, floats=figures.cast(pa.float64()))
+
+    def exact_numbers(self, *, whole: bool) -> Cells | None:
+        """After `under`, integers or floats; `None` if digits would be lost."""
+        floats: Cells = self.floats
+        least, most = (end or 0 for end in pc.min_max(floats).as_py().values())
+        if max(-least, most) < _EXACT_BELOW:
+            return floats.cast(pa.int64()) if whole else floats
+        if whole:
+            with suppress(pa.ArrowInvalid):
+                return pc.ascii_ltrim(self.figures, "+").cast(pa.int64())
+            return None
+        if first_match([self.figures.filter(pc.is_inf(floats))], "[0-9]"):
+            return None
+        large = self.figures.filter(pc.greater_equal(pc.abs(floats), _EXACT_BELOW))
+        spelt = large.filter(pc.match_substring_regex(large, "^[^eE]*$"))
+        return None if any(Decimal(x) != Decimal(float(x)) for x in spelt.to_pylist()) else floats
+
+
+class Tally(NamedTuple):
+    """The numbers of figures and of strays, and whether all figures are as programs write them."""
+
+    figures: int
+    strays: int
+    plain: bool
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What the scans of its blocks say about a whole column."""
+
+    scans: Blocks[Scan]
+
+    @property
+    def words(self) -> Blocks[Cells]:
+        """The cells without surrounding spaces."""
+        return self.scans.map(lambda scan: scan.words)
+
+    @property
+    def figures(self) -> Blocks[Cells]:
+        """The words that look like numbers."""
+        return self.scans.map(lambda scan: scan.figures)
+
+    @property
+    def strays(self) -> Blocks[Cells]:
+        """The words that are neither numbers nor gaps."""
+        return self.scans.map(lambda scan: scan.strays)
+
+    @cached_property
+    def tally(self) -> Tally:
+        """The counts over all blocks."""
+        tallies = [
+            (len(scan.figures) - scan.figures.null_count, len(scan.strays), scan.floats is not None)
+            for scan in self.scans
+        ]
+        figures, strays, plain = zip(*tallies, strict=True)
+        return Tally(sum(figures), sum(strays), all(plain))
+
     @cached_property
     def mostly_numbers(self) -> bool:
         """Whether it is a column of numbers, perhaps with a few mistakes."""
-        if not (count := len(self.figures) - self.figures.null_count):
+        count, strays, _ = self.tally
+        if not count:
             return False
-        if len(self.strays) <= max(_MOST_STRAYS * (count + len(self.strays)), count >= 3):
+        if strays <= max(_MOST_STRAYS * (count + strays), count >= 3):
             return True
         # A word or two, however often, among many different numbers: "unknown", or "<0.1".
-        return len(pc.unique(self.strays)) <= 2 and len(pc.unique(self.figures)) >= _MANY_NUMBERS
+        return not has_distinct(self.strays, 3) and has_distinct(self.figures, _MANY_NUMBERS)
 
     @cached_property
     def whole(self) -> bool:
@@ -87,61 +168,43 @@ class Survey:
 
     def decimal_mark(self, delimiter: str) -> str | None:
         """The decimal mark that the column shows, or `None` if it leaves that in doubt."""
-        if self.whole or (self.floats is not None and delimiter == ","):
+        if self.whole or (self.tally.plain and delimiter == ","):
             return "."
         marks = [mark for mark in _NUMBER if all_match(self.figures, _NUMBER[mark])]
         if len(marks) == 2:
-            return None if matching(self.figures, "[.,]") else "."
-        if delimiter == "," and matching(self.figures, r"^[^.,]*\.[^.,]*$"):
+            return None if first_match(self.figures, "[.,]") else "."
+        if delimiter == "," and first_match(self.figures, r"^[^.,]*\.[^.,]*$"):
             return "."  # between commas, the point of a bare 1.234 never marks thousands
         return marks[0] if marks else None
 
     def are_codes(self, mark: str | None) -> bool:
         """Whether the digits name things: postcodes, telephones, dates, addresses or lists."""
         figures = self.figures
-        # Comparisons find the few cells that start with 00 to 09, or with a plus, far sooner.
-        padded = pc.and_(pc.greater_equal(figures, "00"), pc.less(figures, "0:"))
-        suspects = figures.filter(pc.or_(padded, pc.starts_with(figures, "+")))
-        if matching(suspects, r"^0|^\+[0-9]{9,}$"):
+        if first_match(figures.map(_padded_or_signed), r"^0|^\+[0-9]{9,}$"):
             return True
         if any(all_match(figures, pattern) for pattern in (_DATE, _YEAR_LAST, _ADDRESS)):
             return True
-        if self.floats is not None or mark is None or matching(figures, f"[{mark}]"):
+        if self.tally.plain or mark is None or first_match(figures, f"[{mark}]"):
             return False
-        listed = all_match(figures, r"^\d{3}([.,]\d{3})*$") and matching(figures, "[.,].*[.,]")
-        return bool(listed or matching(figures, " "))
+        listed = all_match(figures, r"^\d{3}([.,]\d{3})*$") and first_match(figures, "[.,].*[.,]")
+        return bool(listed or first_match(figures, " "))
 
     def under(self, mark: str) -> Survey:
-        """The survey once the decimal mark is known: a figure that does not fit is a stray."""
-        if self.floats is not None and (mark == "." or self.whole):
+        """The survey once the decimal mark is known."""
+        if self.tally.plain and (mark == "." or self.whole):
             return self
-        misfit = pc.invert(pc.match_substring_regex(self.figures, _NUMBER[mark]))
-        figures = blanked(self.figures, misfit)
-        if not all_match(figures, f"^[-+0-9eE{mark}]*$"):
-            groups = f"[{'.' if mark == ',' else ','}{_SPACES}]"
-            figures = pc.replace_substring_regex(figures, groups, "")
-            figures = pc.replace_substring(figures, _MINUS, "-")
-        figures = pc.replace_substring(figures, ",", ".")
-        return replace(self, figures=figures, floats=figures.cast(pa.float64()))
-
-    def exact_numbers(self) -> Cells | None:
-        """After `under`, integers if all are, else floats; `None` if digits would be lost."""
-        floats: Cells = self.floats
-        large = pc.greater_equal(pc.abs(floats), 2.0**53)
-        if self.whole and not pc.any(large).as_py():
-            return floats.cast(pa.int64())
-        if self.whole:
-            with suppress(pa.ArrowInvalid):
-                return pc.ascii_ltrim(self.figures, "+").cast(pa.int64())
-            return None
-        if matching(self.figures.filter(pc.is_inf(floats)), "[0-9]"):
-            return None
-        spelt = matching(self.figures.filter(large), "^[^eE]*$")
-        return None if any(Decimal(x) != Decimal(float(x)) for x in spelt.to_pylist()) else floats
+        return Survey(self.scans.map(lambda scan: scan.under(mark)))
 
 
-def survey(cells: Cells, missing: Collection[str] = (), gaps: Collection[str] = ()) -> Survey:
+def survey(
+    column: Blocks[Cells], missing: Collection[str] = (), gaps: Collection[str] = ()
+) -> Survey:
     """Find the numbers in a column, given its `--missing` words and further words for gaps."""
+    return Survey(column.map(lambda cells: scan(cells, missing, gaps)))
+
+
+def scan(cells: Cells, missing: Collection[str] = (), gaps: Collection[str] = ()) -> Scan:
+    """Find the numbers in one block."""
     figures = words = trimmed(cells, missing) if missing else cells
     if (floats := _floats(words)) is None and not missing:
         figures = words = trimmed(cells)
@@ -149,7 +212,13 @@ def survey(cells: Cells, missing: Collection[str] = (), gaps: Collection[str] = 
     if floats is None or pc.any(pc.is_nan(floats)).as_py():
         figures = blanked(words, pc.invert(pc.match_substring_regex(words, _EITHER)))
         floats = _floats(figures)
-    return Survey(words, figures, {*GAP_WORDS, *gaps}, floats)
+    return Scan(words, figures, {*GAP_WORDS, *gaps}, floats)
+
+
+def _padded_or_signed(figures: Cells) -> Cells:
+    """Comparisons find the few cells that start with 00 to 09, or with a plus, far sooner."""
+    padded = pc.and_(pc.greater_equal(figures, "00"), pc.less(figures, "0:"))
+    return figures.filter(pc.or_(padded, pc.starts_with(figures, "+")))
 
 
 def _floats(words: Cells) -> Cells | None:

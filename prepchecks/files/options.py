@@ -2,8 +2,9 @@
 
 import csv
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
+from typing import Any
 
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label
@@ -13,8 +14,14 @@ type Note = Callable[[str], None]
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """The reading options, by their names on the command line. `None` means not given."""
+    """The reading options, by their names on the command line. `None` means not given.
 
+    Attributes:
+        stored: The options that come from a plan, and not from the command line.
+        marks: The decimal mark that each column showed in training, for where a batch shows none.
+    """
+
+    format: str | None = None
     names: str | None = None
     no_header: bool = False
     header_rows: int | None = None
@@ -29,6 +36,8 @@ class ReadOptions:
     keep_empty_rows: bool = False
     pad_rows: bool = False
     sheet: str | None = None
+    stored: frozenset[str] = frozenset()
+    marks: Mapping[str, str] = frozendict()
 
     def __post_init__(self) -> None:
         if self.no_header and self.header_rows:
@@ -41,12 +50,16 @@ class ReadOptions:
             return self.header_rows
         return 0 if self.no_header or self.names is not None else 1
 
-    def refuse(self, what: str, only: Collection[str] | None = None) -> None:
-        """Raise if any option, or any of those in `only`, was given for this kind of input."""
-        for field in fields(self):
-            if getattr(self, field.name) != field.default and (only is None or field.name in only):
-                option = field.name.replace("_", "-")
-                raise PrepchecksError(f"--{option} does not apply to {what}; leave it out")
+    @property
+    def given(self) -> dict[str, Any]:
+        """The options that have a value, by their names."""
+        options = (field for field in fields(self) if field.name not in ("stored", "marks"))
+        return {f.name: value for f in options if (value := getattr(self, f.name)) != f.default}
+
+
+def flag(option: str) -> str:
+    """An option as it is spelt on the command line."""
+    return f"--{option.replace('_', '-')}"
 
 
 def split_names(listed: str) -> list[str]:

@@ -1,6 +1,6 @@
 """Reading Parquet without losing what Arrow's defaults lose: far dates, and a range as index."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from json import dumps
 from typing import Any
 
@@ -29,20 +29,35 @@ def int96_unit(sources: Iterable[Any]) -> str:
     return min(units)
 
 
-def read_table(source: Any, unit: str, columns: Sequence[str] | None = None) -> pa.Table:
-    """The file's table. A named index that pandas stored as a bare range becomes a column."""
-    file = ParquetFile(source, coerce_int96_timestamp_unit=unit)
-    table = file.read(columns)
-    notes = table.schema.pandas_metadata
-    for at, name, ids in named_ranges(table.schema):
-        if len(ids) == table.num_rows:  # or else they are the ids of a larger table
-            field = f"__index_level_{at}__" if str(name) in file.schema_arrow.names else str(name)
+def with_ranges(file: ParquetFile) -> tuple[pa.Schema, dict[str, range]]:
+    """The file's schema, with a column for each named index that pandas stored as a bare range."""
+    schema, ranges = file.schema_arrow, {}
+    notes = schema.pandas_metadata
+    for at, name, ids in named_ranges(schema):
+        if len(ids) == file.metadata.num_rows:  # or else they are the ids of a larger table
+            field = f"__index_level_{at}__" if str(name) in schema.names else str(name)
             types = {"pandas_type": "int64", "numpy_type": "int64", "metadata": None}
             notes["columns"].append({"name": name, "field_name": field, **types})
-            notes["index_columns"][at] = field
-            table = table.replace_schema_metadata(table.schema.metadata | {b"pandas": dumps(notes)})
-            table = table.append_column(field, pa.array(ids, pa.int64()))
-    return table
+            notes["index_columns"][at], ranges[field] = field, ids
+            schema = with_notes(schema.append(pa.field(field, pa.int64())), notes)
+    return schema, ranges
+
+
+def with_notes(schema: pa.Schema, notes: dict[str, Any]) -> pa.Schema:
+    """The schema with this description for pandas."""
+    return schema.with_metadata((schema.metadata or {}) | {b"pandas": dumps(notes)})
+
+
+def without_unnamed_index(schema: pa.Schema) -> pa.Schema:
+    """The schema without the levels of the index that only number the rows of one file."""
+    if not (notes := schema.pandas_metadata):
+        return schema
+    names = {column.get("field_name"): column["name"] for column in notes["columns"]}
+    index = index_fields(schema)
+    unnamed = [field for field in index if names.get(field) in (None, "__null_dask_index__")]
+    notes["index_columns"] = [field for field in index if field not in unnamed]
+    fields = [field for field in schema if field.name not in unnamed]
+    return with_notes(pa.schema(fields, schema.metadata), notes)
 
 
 def named_ranges(schema: pa.Schema) -> Iterator[tuple[int, Any, range]]:

@@ -1,9 +1,10 @@
 """From columns of text cells to the values that the rules judge. Each is read on its own."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 import pandas as pd
 import pyarrow as pa
@@ -11,15 +12,8 @@ import pyarrow.compute as pc
 
 from prepchecks.engines.base import Kind
 from prepchecks.errors import PrepchecksError
-from prepchecks.files.cells import (
-    TEXT_WEIGHT,
-    Cells,
-    all_match,
-    among,
-    blanked,
-    matching,
-    quote_cell,
-)
+from prepchecks.files.blocks import Blocks, Cells, Keep
+from prepchecks.files.cells import TEXT_WEIGHT, all_match, among, blanked, first_match, quote_cell
 from prepchecks.files.expected import Expected
 from prepchecks.files.header import Named, refuse_doubtful_top
 from prepchecks.files.numbers import Survey, survey
@@ -32,29 +26,46 @@ from prepchecks.parallel import each
 class Reading:
     """A column's values, its decimal mark if it shows one, and what to tell the user."""
 
-    values: Cells
+    values: Blocks[Cells]
     mark: str | None = None
     gap_words: Sequence[str] = ()
     doubt: str = ""
 
 
 def read_values(
-    table: Named, expected: Sequence[Expected], options: ReadOptions, delimiter: str, note: Note
+    table: Named,
+    expected: Sequence[Expected],
+    options: ReadOptions,
+    delimiter: str,
+    keep: Keep,
+    note: Note,
 ) -> list[Reading]:
     """Read each column, and say which words became gaps and which digits stayed text."""
     texts = chosen_columns(options.text, table.names)
-    require_columns(texts, table.names, "--text: the column")
+    if "text" not in options.stored:  # a batch may lack the columns that its plan drops
+        require_columns(texts, table.names, "--text: the column")
     expected = [
         replace(known, kind=Kind.TEXT) if name in texts else known
         for name, known in zip(table.names, expected, strict=True)
     ]
-    missing, work = [word.strip() for word in options.missing], TEXT_WEIGHT * table.cells.num_rows
-    columns = list(zip(table.cells.columns, expected, strict=True))
-    surveys = each(lambda c: survey(c[0], missing, c[1].placeholders), columns, rows=work)
-    if options.header_rows is None and work:
+    missing = [word.strip() for word in options.missing]
+    surveys = [
+        survey(column, missing, known.placeholders)
+        for column, known in zip(table.cells.columns, expected, strict=True)
+    ]
+    work = TEXT_WEIGHT * table.cells.n_rows
+    each(lambda found: found.tally, surveys, rows=work)
+    if table.header_in_doubt and work:
         refuse_doubtful_top(table.names, surveys, options.header_height)
-    pairs = list(zip(surveys, expected, strict=True))
-    readings = each(lambda c: _read(c[0], c[1], options.decimal, delimiter), pairs, rows=work)
+
+    def read(at: int) -> Reading:
+        found, known, name = surveys[at], expected[at], table.names[at]
+        if name in table.quoted and known.kind is None:
+            doubt = _place(found, known, found.figures) if found.mostly_numbers else ""
+            return Reading(_other_values(found, Kind.TEXT, keep), doubt=doubt)
+        return _read(found, known, options.decimal, options.marks.get(name), delimiter, keep)
+
+    readings = each(read, range(len(surveys)), rows=work)
     judged = [reading for reading, known in zip(readings, expected, strict=True) if known.judged]
     if gaps := Counter(word for reading in judged for word in reading.gap_words):
         words = show_some([f"{word!r} in {counted(n, 'column')}" for word, n in gaps.items()])
@@ -67,19 +78,28 @@ def read_values(
     return readings
 
 
-def _read(found: Survey, known: Expected, given_mark: str | None, delimiter: str) -> Reading:
+def _place(found: Survey, known: Expected, cells: Blocks[Cells], sign: str = "[^0-9]|^0.") -> str:
+    word = first_match(cells, sign) or first_match(cells, "") or ""
+    return f"{show(known.label)} has {quote_cell(found.words, word)}"
+
+
+def _read(
+    found: Survey,
+    known: Expected,
+    given_mark: str | None,
+    training_mark: str | None,
+    delimiter: str,
+    keep: Keep,
+) -> Reading:
     declared = known.kind in (Kind.INTEGER, Kind.FLOAT, Kind.DECIMAL)
     if not (declared or (known.kind in (None, Kind.BOOLEAN) and found.mostly_numbers)):
-        return Reading(_other_values(found.words, known))
+        return Reading(_other_values(found, known.kind, keep))
+    place = partial(_place, found, known)
 
-    def place(cells: Cells, telling: str = "[^0-9]|^0.") -> str:
-        word = (matching(cells, telling) or cells.drop_null())[0]
-        return f"{show(known.label)} has {quote_cell(found.words, word)}"
+    def as_text(cells: Blocks[Cells]) -> Reading:
+        return Reading(_other_values(found, known.kind, keep), doubt=place(cells))
 
-    def as_text(cells: Cells) -> Reading:
-        return Reading(_other_values(found.words, known), doubt=place(cells))
-
-    mark = given_mark or found.decimal_mark(delimiter)
+    mark = given_mark or found.decimal_mark(delimiter) or training_mark
     # Between commas, "1,2" is as likely a list as a number.
     if not declared and ((mark == delimiter and not given_mark) or found.are_codes(mark)):
         return as_text(found.figures)
@@ -91,48 +111,74 @@ def _read(found: Survey, known: Expected, given_mark: str | None, delimiter: str
     if mark is None:
         return as_text(found.figures)
     plain = found.under(mark)
-    if plain.strays and known.kind is None and known.judged and plain.mostly_numbers:
+    if plain.tally.strays and known.kind is None and known.judged and plain.mostly_numbers:
         raise PrepchecksError(
             f"{place(plain.strays)} among numbers; correct that cell, pass --missing with it if it "
             "stands for a gap or --decimal if it is a number, or name the column in --text"
         )
-    if plain.strays:  # if numbers were declared, the rules fail the column
+    if plain.tally.strays:  # if numbers were declared, the rules fail the column
         return as_text(plain.strays)
-    values = plain.floats if known.kind in (Kind.FLOAT, Kind.DECIMAL) else plain.exact_numbers()
-    if values is None:
+    if (reading := _numbers(plain, known, keep)) is None:
         return as_text(found.figures)
-    others = pc.unique(plain.others).to_pylist()
+    return replace(reading, mark=None if found.whole else mark)
+
+
+def _numbers(plain: Survey, known: Expected, keep: Keep) -> Reading | None:
+    """The numbers, or their text if a rule has to see words among them; `None` if inexact."""
+    parts = []
+    others: dict[str, None] = {}
+    for scan in plain.scans:
+        as_floats = known.kind in (Kind.FLOAT, Kind.DECIMAL)
+        values = scan.floats if as_floats else scan.exact_numbers(whole=plain.whole)
+        if values is None:
+            return None
+        parts.append(keep(values))
+        others |= dict.fromkeys(pc.unique(scan.others).to_pylist())
     gap_words = [word for word in others if word.lower() not in known.placeholders]
-    if known.placeholders:
-        left = among(pc.utf8_lower(found.words), known.placeholders)
-        values = pc.if_else(left, found.words, plain.figures) if pc.any(left).as_py() else values
-    return Reading(values, None if found.whole else mark, gap_words)
+
+    def left(words: Cells) -> Cells:
+        return among(pc.utf8_lower(words), known.placeholders)
+
+    if known.placeholders and any(pc.any(left(words)).as_py() for words in plain.words):
+        parts = [keep(pc.if_else(left(s.words), s.words, s.figures)) for s in plain.scans]
+    return Reading(Blocks(parts), gap_words=gap_words)
 
 
-def _other_values(words: Cells, known: Expected) -> Cells:
-    values = None
-    if known.kind in (None, Kind.BOOLEAN):
-        values = _booleans(words, sure=known.kind is Kind.BOOLEAN)
-    elif known.kind is Kind.TIME:
-        values = _times(words)
-    if values is None:  # macOS spells an accent as a character of its own
-        ascii_only = pc.all(pc.string_is_ascii(words), min_count=0).as_py()
-        return words if ascii_only else pc.utf8_normalize(words, "NFC")
-    return values
+def _other_values(found: Survey, kind: Kind | None, keep: Keep) -> Blocks[Cells]:
+    words = found.words
+
+    def converted(convert: Callable[[Cells], Cells]) -> Blocks[Cells]:
+        return Blocks([keep(convert(block)) for block in words])
+
+    is_boolean = kind is Kind.BOOLEAN or kind is None
+    is_boolean = is_boolean and all_match(words, "^(?i:true|false|na)$")
+    if is_boolean and (kind is Kind.BOOLEAN or first_match(words, "^(?i:true|false)$")):
+        return converted(_booleans)
+    if kind is Kind.TIME:
+        with suppress(ValueError):
+            zoned = first_match(words, r":\d\d.*(Z|[+-][\d:]+)$") is not None
+            return _in_finest_unit(converted(partial(_times, zoned=zoned)), keep)
+    return converted(_composed)
 
 
-def _booleans(words: Cells, *, sure: bool) -> Cells | None:
-    if not all_match(words, "^(?i:true|false|na)$"):
-        return None
+def _composed(words: Cells) -> Cells:
+    """On macOS, an accent is spelt as a character of its own."""
+    ascii_only = pc.all(pc.string_is_ascii(words), min_count=0).as_py()
+    return words if ascii_only else pc.utf8_normalize(words, "NFC")
+
+
+def _booleans(words: Cells) -> Cells:
     lower = pc.ascii_lower(words)
-    values = pc.equal(blanked(lower, among(lower, ["na"])), "true")
-    return values if sure or values.null_count < len(values) else None
+    return pc.equal(blanked(lower, among(lower, ["na"])), "true")
 
 
-def _times(words: Cells) -> Cells | None:
+def _times(words: Cells, *, zoned: bool) -> Cells:
     """Only ISO dates: whether 01/02/2024 is in January is for the schema's coercion to say."""
-    with suppress(ValueError):
-        zoned = pc.any(pc.match_substring_regex(words, r":\d\d.*(Z|[+-][\d:]+)$")).as_py()
-        times = pd.to_datetime(words.to_pandas(), format="ISO8601", utc=bool(zoned))
-        return pa.chunked_array([pa.array(times)])
-    return None
+    times = pd.to_datetime(words.to_pandas(), format="ISO8601", utc=zoned)
+    return pa.chunked_array([pa.array(times)])
+
+
+def _in_finest_unit(times: Blocks[Cells], keep: Keep) -> Blocks[Cells]:
+    types = {block.type for block in times}
+    finest = max(types, key=lambda kind: ["s", "ms", "us", "ns"].index(kind.unit))
+    return times if len(types) == 1 else Blocks([keep(block.cast(finest)) for block in times])

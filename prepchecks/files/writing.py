@@ -1,64 +1,86 @@
-"""Writing Arrow tables as delimited text or as Parquet."""
+"""Writing Arrow tables as delimited text, as JSON Lines, or as Parquet files."""
 
 import codecs
-import json
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 lazy import pyarrow.parquet
 
 from prepchecks.errors import PrepchecksError
 from prepchecks.files import formats
-from prepchecks.files.cells import TEXT_WEIGHT, Cells
-from prepchecks.files.delimited import Dialect
+from prepchecks.files.blocks import Cells
+from prepchecks.files.cells import TEXT_WEIGHT
+from prepchecks.files.json_lines import as_objects
+from prepchecks.files.records import Dialect
 from prepchecks.labels import show
 from prepchecks.parallel import each
 
 _CELLS_AT_ONCE = 4_000_000
 
 
-def output_dialect(output: Path, source: Path, dialect: Dialect) -> Dialect:
-    """The input's dialect, but for the delimiter where the output's name asks for another."""
-    asked = formats.suffix(output)
-    if asked == ".tsv":
+@dataclass(frozen=True)
+class Output:
+    """Where the data goes, and in which of the formats that `--output-format` names."""
+
+    path: Path
+    format: str
+    is_folder: bool = False
+
+
+def output_dialect(output: Output, input_format: str, dialect: Dialect) -> Dialect:
+    """The input's dialect, but for the delimiter where the output's format asks for another."""
+    if output.format == "tsv":
         return replace(dialect, delimiter="\t")
-    if asked == ".csv" and formats.suffix(source) == ".tsv":
+    if input_format == "tsv" and formats.suffix(output.path) != ".txt":
         return replace(dialect, delimiter=",")
     return dialect
 
 
-def write_tables(tables: Iterable[pa.Table], draft: Path, like: Path, dialect: Dialect) -> None:
-    """Write one or more tables, as one, in the format that the name of `like` asks for."""
-    rest = iter(tables)
-    first = next(rest)
-    with formats.opened(draft, "w", like=like) as file:
-        if formats.suffix(like) in formats.PARQUET:
-            with pyarrow.parquet.ParquetWriter(file, first.schema) as writer:
-                for table in chain([first], rest):
-                    writer.write_table(table.cast(first.schema))
-            return
-        header = pa.table([[name] for name in first.column_names], names=first.column_names)
-        encode = codecs.getincrementalencoder(dialect.encoding)().encode
-        for table in chain([header, first], rest):
-            for lines in _lines(table, dialect):
-                plain = dialect.encoding == "utf-8"
+def write_tables(tables: Iterable[pa.Table], draft: Path, output: Output, dialect: Dialect) -> None:
+    """Write one or more tables as one file."""
+    schema, tables = _with_schema(tables)
+    with formats.opened(draft, "w", like=output.path) as file:
+        if output.format == "parquet":
+            with pyarrow.parquet.ParquetWriter(file, schema) as writer:
+                for table in tables:
+                    writer.write_table(table.cast(schema))
+        elif output.format == "jsonl":
+            for part in _slices(tables):
+                file.write(_characters(as_objects(part)))
+        else:
+            header = pa.table([[name] for name in schema.names], names=schema.names)
+            encode = codecs.getincrementalencoder(dialect.encoding)().encode
+            for part in _slices(chain([header], tables)):
+                lines, plain = _lines(part, dialect), dialect.encoding == "utf-8"
                 file.write(lines if plain else encode(lines.to_pybytes().decode()))
 
 
-def partition_table(frame: pd.DataFrame) -> pa.Table:
-    """A part of a folder, with its index if that is named, as a table that pandas can read."""
-    table = pa.Table.from_pandas(frame, preserve_index=any(frame.index.names))
-    notes = table.schema.pandas_metadata
-    for column in notes["columns"]:  # pandas cannot parse its own "list<item: int64>[pyarrow]"
-        if {"<", "("} & set(column["numpy_type"]):
-            column["numpy_type"] = "object"
-    return table.replace_schema_metadata({"pandas": json.dumps(notes)})
+def write_folder(tables: Iterable[pa.Table], draft: Path, keys: Sequence[str]) -> None:
+    """Write tables as Parquet files, in a subfolder such as `year=2024` for each of the keys."""
+    schema, tables = _with_schema(tables)
+    keys = [key for key in keys if key in schema.names]
+    keys = keys if len(keys) < len(schema) else []  # a file with no columns has no rows
+    for at, table in enumerate(tables):
+        pyarrow.parquet.write_to_dataset(
+            table.cast(schema),
+            draft,
+            partition_cols=keys,
+            basename_template=f"part.{at:06}.{{i}}.parquet",
+            use_threads=False,  # which keeps the order of the rows
+        )
+    if not any(draft.iterdir()):
+        pyarrow.parquet.write_table(schema.empty_table(), draft / "part.parquet")
+
+
+def _with_schema(tables: Iterable[pa.Table]) -> tuple[pa.Schema, Iterator[pa.Table]]:
+    rest = iter(tables)
+    first = next(rest)
+    return first.schema, chain(iter([first]), rest)
 
 
 def as_text(column: Cells) -> Cells:
@@ -66,19 +88,22 @@ def as_text(column: Cells) -> Cells:
     return column.cast(pa.string())
 
 
-def _lines(table: pa.Table, dialect: Dialect) -> Iterator[pa.Buffer]:
-    step = max(1, _CELLS_AT_ONCE // table.num_columns)
-    for start in range(0, table.num_rows, step):
-        part = table.slice(start, step)
-        named = list(zip(part.column_names, part.columns, strict=True))
-        columns = each(
-            lambda pair: _field(pair[0], pair[1], dialect), named, rows=TEXT_WEIGHT * part.num_rows
-        )
-        if len(columns) == 1 and dialect.quote:  # or a gap would be an empty line
-            columns[0] = columns[0].fill_null(dialect.quote * 2)
-        columns[-1] = pc.binary_join_element_wise(columns[-1].fill_null(""), "", dialect.newline)
-        lines = pc.binary_join_element_wise(*columns, dialect.delimiter, null_handling="replace")
-        yield _characters(lines)
+def _slices(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    for table in tables:
+        step = max(1, _CELLS_AT_ONCE // table.num_columns)
+        yield from (table.slice(start, step) for start in range(0, table.num_rows, step))
+
+
+def _lines(part: pa.Table, dialect: Dialect) -> pa.Buffer:
+    named = list(zip(part.column_names, part.columns, strict=True))
+    columns = each(
+        lambda pair: _field(pair[0], pair[1], dialect), named, rows=TEXT_WEIGHT * part.num_rows
+    )
+    if len(columns) == 1 and dialect.quote:  # or a gap would be an empty line
+        columns[0] = columns[0].fill_null(dialect.quote * 2)
+    columns[-1] = pc.binary_join_element_wise(columns[-1].fill_null(""), "", dialect.newline)
+    lines = pc.binary_join_element_wise(*columns, dialect.delimiter, null_handling="replace")
+    return _characters(lines)
 
 
 def _characters(cells: pa.StringArray) -> pa.Buffer:

@@ -7,6 +7,7 @@ from typing import Any
 from prepchecks.actions import DropColumn
 from prepchecks.bridge.cell_checks import CellChecks
 from prepchecks.bridge.checks import RuleCheck
+from prepchecks.bridge.index_columns import index_names
 from prepchecks.bridge.layout import Layout
 from prepchecks.bridge.registration import RULES
 from prepchecks.engines.base import Part, Table
@@ -28,12 +29,14 @@ class Contract:
         name_rules: The rules that judge a column by its name alone.
         strict: The schema's `strict`.
         optional: The columns of the training data that the schema does not require.
+        index: The names of the levels of the schema's index, which a file holds as columns.
     """
 
     cells: CellChecks = field(default_factory=CellChecks)
     name_rules: tuple[Rule, ...] = ()
     strict: bool | str = False
     optional: tuple[Label, ...] = ()
+    index: tuple[Label, ...] = ()
 
     @classmethod
     def of(cls, layout: Layout, labels: Collection[Label], filled: Collection[Label]) -> Contract:
@@ -48,10 +51,12 @@ class Contract:
             tuple(rule for rule in rules if rule.judges_names),
             False if layout.series else layout.schema.strict,
             tuple(label for label, required in demanded.items() if not required),
+            index_names(layout.schema),
         )
 
     def __bool__(self) -> bool:
-        return bool(self.cells.schema or self.cells.lost or self.name_rules or self.strict)
+        of_names = self.name_rules or self.strict or self.index
+        return bool(self.cells.schema or self.cells.lost or of_names)
 
     def objections(self, table: Table, known: Collection[Label]) -> list[Finding]:
         """What the schema has against the table's columns that are not among the `known` ones."""
@@ -75,7 +80,7 @@ class Contract:
             for rule in self.name_rules
         ]
         names = {"rules": rules, "strict": self.strict, "optional": list(self.optional)}
-        return names | self.cells.to_plain()
+        return names | {"index": list(self.index)} | self.cells.to_plain()
 
     @classmethod
     def from_plain(cls, plain: Mapping[str, Any]) -> Contract:
@@ -85,8 +90,8 @@ class Contract:
         if plain["strict"] not in (True, False, "filter"):
             raise ValueError(f"strict cannot be {plain['strict']!r}")
         rules = tuple(RULES[entry["name"]](**entry["with"]) for entry in plain["rules"])
-        optional = tuple(dict.fromkeys(plain["optional"]))
-        return cls(CellChecks.from_plain(plain), rules, plain["strict"], optional)
+        optional, index = (tuple(dict.fromkeys(plain[key])) for key in ("optional", "index"))
+        return cls(CellChecks.from_plain(plain), rules, plain["strict"], optional, index)
 
 
 def _undeclared(label: Label, strict: bool | str) -> Finding:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from prepchecks.actions.entries import action_entry, read_action
@@ -42,6 +43,8 @@ def to_text(plan: Decisions) -> str:
         "kept": _column_entries(plan.kept),
         "steps": [_step_entry(step) for step in plan.steps],
     }
+    if plan.reading:
+        head["reading"] = dict(plan.reading)
     if plan.edits:
         head["schema"] = to_plain(plan.edits)
     if plan.sources:
@@ -188,6 +191,7 @@ def _decisions(value: Any) -> Decisions:
     edits = from_plain(_typed(value.pop("schema"), dict)) if "schema" in value else FrameEdits()
     contract = Contract.from_plain(value.pop("contract")) if "contract" in value else Contract()
     sources, baselines = _columns(value.pop("sources", [])), _baselines(value.pop("baselines", []))
+    reading = _typed(value.pop("reading", {}), dict)
     document = _entry(value, _KEYS)
     kept = _columns(document["kept"])
     steps = tuple(_step(entry) for entry in _typed(document["steps"], list))
@@ -203,4 +207,4 @@ def _decisions(value: Any) -> Decisions:
     )
     for label in plan.inputs.keys() - {*plan.history.columns, *baselines}:
         raise ValueError(f"it has no history of {label!r}")
-    return plan
+    return replace(plan, reading=reading)

@@ -90,6 +90,7 @@ class Decisions:
             made or filled from them. Each comes with what it holds.
         contract: What the schema demands of any later batch.
         baselines: What a plan of format version 1 has in place of `past`.
+        reading: How the command read the training file, in plain values.
     """
 
     steps: tuple[Step, ...]
@@ -102,6 +103,7 @@ class Decisions:
     sources: Mapping[Label, Kind] = field(default_factory=dict)
     contract: Contract = field(default=Contract(), compare=False)
     baselines: Mapping[Label, Baseline] = field(default_factory=dict)
+    reading: Mapping[str, Any] = field(default_factory=dict, compare=False)
 
     @property
     def history(self) -> History:

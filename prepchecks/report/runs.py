@@ -44,7 +44,7 @@ class Run(NamedTuple):
 
     schema: Path | None = None
     plan: Path | None = None
-    output: Path | None = None
+    output: str | None = None
     applied: Applied | None = None
     stopped: Stopped | None = None
 

@@ -1,3 +1,3 @@
-from tests.support.command import fixed, run
+from tests.support.command import fixed, piped, run
 
-__all__ = ["fixed", "run"]
+__all__ = ["fixed", "piped", "run"]

@@ -80,7 +80,7 @@ def test_files_that_differ_are_refused(table, run):
     pq.write_table(table.append_column("late", table["dose"]), "parts/part.5.parquet")
     assert "in the presence or type of late" in run("check parts").err
     write("parts/part.5.parquet", "cut short")
-    assert "part.5.parquet is not readable Parquet" in run("check parts").err
+    assert "part.5.parquet: it is not readable Parquet" in run("check parts").err
 
 
 @pytest.mark.parametrize(("held", "refused"), [(7, False), (0, True)])

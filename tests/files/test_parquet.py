@@ -32,7 +32,8 @@ def test_partition_keys(names, keys, run, fixed):
     folder({f"zip={name}": {"n": [1]} for name in names})
     assert fixed("in")["zip"] == keys
     assert run("fix in --schema s.yaml -o out").code == 0
-    assert pq.read_table("out")["zip"].to_pylist() == keys
+    assert {path.name for path in Path("out").iterdir()} == {f"zip={name}" for name in names}
+    assert fixed("out")["zip"] == keys
 
 
 @pytest.mark.parametrize("names", [["a=1", "a=2/b=1"], ["a=1/b=1", "a=2"]])

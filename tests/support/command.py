@@ -1,3 +1,4 @@
+import io
 import json
 from dataclasses import dataclass
 
@@ -30,6 +31,18 @@ def run(tmp_path, monkeypatch, capsys):
         outcome = Outcome(stop.value.code, *capsys.readouterr())
         assert "unexpected" not in outcome.err, outcome.err
         return outcome
+
+    return call
+
+
+@pytest.fixture
+def piped(run, monkeypatch):
+    """Run the command with this text or these bytes on its standard input."""
+
+    def call(content, line, *more):
+        content = content.encode() if isinstance(content, str) else content
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(content)))
+        return run(line, *more)
 
     return call
 

@@ -1,0 +1,149 @@
+"""Columns in blocks of rows, which wait on disk if the table is too large for memory.
+
+A table in memory is a single block, so small and large files are read by the same code.
+"""
+
+import pickle
+import tempfile
+import threading
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from itertools import accumulate
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from prepchecks.errors import PrepchecksError
+
+type Cells = pa.ChunkedArray
+type Keep = Callable[[Cells], Callable[[], Cells]]
+"""Puts a block away, and returns the function that fetches it."""
+
+MEMORY_BYTES = 256 * 2**20
+"""A larger table is read in blocks."""
+
+BLOCK_BYTES = 16 * 2**20
+
+
+def in_memory[T](block: T) -> Callable[[], T]:
+    """Keep a block where it is."""
+    return lambda: block
+
+
+class Spool:
+    """A temporary file that has no name, so it is private and cannot be left behind."""
+
+    def __init__(self) -> None:
+        self._file = tempfile.SpooledTemporaryFile(BLOCK_BYTES)  # noqa: SIM115
+        self._lock = threading.Lock()
+        weakref.finalize(self, self._file.close)
+
+    def keep[T](self, block: T) -> Callable[[], T]:
+        """Put a block in the file."""
+        with self._lock:
+            try:
+                start = self._file.seek(0, 2)
+                pickle.dump(block, self._file)
+                self._file.flush()
+            except OSError as error:
+                raise PrepchecksError(
+                    f"its temporary copy cannot be written ({error.strerror}); "
+                    "set TMPDIR to a folder with more room"
+                ) from error
+
+        def fetch() -> T:
+            with self._lock:
+                self._file.seek(start)
+                fetched: T = pickle.load(self._file)
+                return fetched
+
+        return fetch
+
+
+@dataclass(frozen=True)
+class Blocks[T]:
+    """One column, as the functions that fetch each of its blocks."""
+
+    parts: Sequence[Callable[[], T]]
+
+    def __iter__(self) -> Iterator[T]:
+        return (fetch() for fetch in self.parts)
+
+    def map[R](self, change: Callable[[T], R]) -> Blocks[R]:
+        """The changed column. Unless there is only one, a block is changed each time it is read."""
+        parts = [partial(lambda fetch: change(fetch()), fetch) for fetch in self.parts]
+        return Blocks([cache(parts[0])] if len(parts) == 1 else parts)
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Columns of text, with the number of rows in each of their blocks."""
+
+    columns: Sequence[Blocks[Cells]]
+    sizes: Sequence[int]
+
+    @classmethod
+    def of(cls, tables: Iterable[pa.Table], keep: Keep) -> Grid:
+        """These blocks of rows. If one has fewer columns than another, it has gaps for the rest."""
+        kept = [(list(map(keep, table.columns)), table.num_rows) for table in tables]
+        width = max((len(row) for row, _ in kept), default=0)
+        rows = [row + [partial(_gaps, size)] * (width - len(row)) for row, size in kept]
+        return cls(list(map(Blocks, zip(*rows, strict=True))), [size for _, size in kept])
+
+    @classmethod
+    def joined(cls, grids: Sequence[Grid], *, as_one_block: bool) -> Grid:
+        """The rows of grids with the same columns."""
+        sizes = [size for grid in grids for size in grid.sizes]
+        columns = [
+            Blocks([part for column in same for part in column.parts])
+            for same in zip(*(grid.columns for grid in grids), strict=True)
+        ]
+        if not as_one_block:
+            return cls(columns, sizes)
+        chunks = ([chunk for block in column for chunk in block.chunks] for column in columns)
+        whole = [Blocks([in_memory(pa.chunked_array(some, pa.string()))]) for some in chunks]
+        return cls(whole, [sum(sizes)])
+
+    @property
+    def n_rows(self) -> int:
+        """The number of rows."""
+        return sum(self.sizes)
+
+    @property
+    def starts(self) -> list[int]:
+        """The position of each block's first row."""
+        return [0, *accumulate(self.sizes)][:-1]
+
+    def row(self, position: int) -> list[str]:
+        """The cells of one row, with empty text for a gap."""
+        at = int(np.searchsorted(self.starts, position, "right")) - 1
+        within = position - self.starts[at]
+        return [column.parts[at]()[within].as_py() or "" for column in self.columns]
+
+    def select(self, places: Iterable[int]) -> Grid:
+        """The grid of these columns."""
+        return Grid([self.columns[at] for at in places], self.sizes)
+
+    def without(self, positions: NDArray[np.intp]) -> Grid:
+        """The grid without the rows at these ascending positions."""
+        groups = np.split(positions, positions.searchsorted(self.starts[1:]))
+        gone = [group - start for group, start in zip(groups, self.starts, strict=True)]
+        columns = [
+            Blocks([partial(_without, *pair) for pair in zip(column.parts, gone, strict=True)])
+            for column in self.columns
+        ]
+        return Grid(columns, [n - len(rows) for n, rows in zip(self.sizes, gone, strict=True)])
+
+
+def _gaps(size: int) -> Cells:
+    return pa.chunked_array([pa.nulls(size, pa.string())])
+
+
+def _without(fetch: Callable[[], Cells], rows: NDArray[np.intp]) -> Cells:
+    cells = fetch()
+    if not len(rows) or rows[-1] == len(rows) - 1:  # the first rows, which need no copy
+        return cells[len(rows) :]
+    return cells.take(np.delete(np.arange(len(cells)), rows))

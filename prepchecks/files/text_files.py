@@ -1,0 +1,159 @@
+"""Sources whose cells are text: delimited files, workbooks and JSON Lines."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from prepchecks.engines.base import Kind, Mask
+from prepchecks.engines.pandas_columns import PandasColumn
+from prepchecks.errors import PrepchecksError
+from prepchecks.files import blocks
+from prepchecks.files.blocks import Cells, Grid
+from prepchecks.files.changes import as_arrow, as_spelt, changed_cells, is_padded, respelt, typed
+from prepchecks.files.delimited import read_grid
+from prepchecks.files.header import Named, name_columns, stacked
+from prepchecks.files.inputs import Input
+from prepchecks.files.json_lines import as_json, named_cells, read_objects
+from prepchecks.files.lines import Lines
+from prepchecks.files.options import Note, ReadOptions
+from prepchecks.files.records import Dialect
+from prepchecks.files.sources import Repair, Source
+from prepchecks.files.stored import to_store, with_stored_marks
+from prepchecks.files.values import read_values
+lazy from prepchecks.files.workbook import sheet_as_csv
+
+_WITH_TYPES = ("parquet", "jsonl")
+
+
+class TextFiles(Source):
+    """Files of text. The cells of all of them together decide what a column holds."""
+
+    def __init__(
+        self, inputs: Sequence[Input], options: ReadOptions, stored: Mapping[str, Any], note: Note
+    ) -> None:
+        self.options, self.stored, self.note = options, stored, note
+        self.format = options.format or "csv"
+        self.large = sum(file.size for file in inputs) > blocks.MEMORY_BYTES
+        self.keep: blocks.Keep = blocks.Spool().keep if self.large else blocks.in_memory
+        self.named = self._read(inputs)
+        self.names, self.n_rows = self.named.names, self.named.cells.n_rows
+
+    @abstractmethod
+    def _read(self, inputs: Sequence[Input]) -> Named:
+        """The cells of all the files."""
+
+    def _content(self, file: Input) -> Callable[[], Iterable[bytes]]:
+        return file.pieces if self.large else blocks.in_memory([file.whole()])
+
+    def _settle(self) -> None:
+        delimiter = self.dialect.delimiter
+        options = with_stored_marks(self.options, self.stored, delimiter)
+        self.read = read_values(self.named, self.expected, options, delimiter, self.keep, self.note)
+        marks = {n: one.mark for n, one in zip(self.names, self.read, strict=True) if one.mark}
+        self.reading = to_store(options, delimiter, marks)
+        # A column of whole numbers shows no decimal mark, so its caps are spelt as the others are.
+        self.usual_mark = options.decimal or ("," if "," in marks.values() else ".")
+
+    def _values(self, places: Sequence[int]) -> Iterator[Sequence[Cells]]:
+        for block in range(len(self.named.cells.sizes)):
+            yield [self.read[at].values.parts[block]() for at in places]
+
+    def _cells(self, to: str) -> Iterator[Sequence[Cells]]:
+        return zip(*self.named.cells.columns, strict=True)
+
+    @cached_property
+    def _padded(self) -> list[bool]:
+        return list(map(is_padded, self.named.cells.columns))
+
+    def _column(self, repair: Repair, to: str) -> Cells:
+        edit = repair.cells, _changed(repair), repair.after, self._padded[repair.at]
+        if to in _WITH_TYPES:
+            return typed(*edit)
+        return respelt(*edit, self.read[repair.at].mark or self.usual_mark)
+
+    def _added_column(self, values: Any, to: str) -> Cells:
+        return as_arrow(values) if to in _WITH_TYPES else as_spelt(values, self.usual_mark)
+
+    def _table(self, columns: list[Cells], origins: list[int | str], to: str) -> pa.Table:
+        names = self.names if to in _WITH_TYPES else self.named.headings
+        return pa.table(columns, names=[at if isinstance(at, str) else names[at] for at in origins])
+
+
+def _changed(repair: Repair) -> Mask | None:
+    if repair.before is None:
+        return None
+    return changed_cells(repair.before, repair.after, repair.conversion)
+
+
+class DelimitedFiles(TextFiles):
+    """Delimited text, or a sheet of each workbook."""
+
+    def _read(self, inputs: Sequence[Input]) -> Named:
+        tables, dialects = [], []
+        for file in inputs:
+            with file.blamed():
+                table, dialect = self._one(file, partial(self._note_about, file))
+            tables.append((file.name, table))
+            dialects.append(dialect)
+            if dialect.delimiter != dialects[0].delimiter:  # their decimal marks may differ too
+                raise PrepchecksError(
+                    f"{inputs[0].name} has the delimiter {dialects[0].delimiter!r} and "
+                    f"{file.name} has {dialect.delimiter!r}; save all the files in the same way"
+                )
+        same_encoding = len({dialect.encoding for dialect in dialects}) == 1
+        self.dialect = dialects[0] if same_encoding else replace(dialects[0], encoding="utf-8")
+        return stacked(tables, as_one_block=not self.large)
+
+    def _note_about(self, file: Input, text: str) -> None:
+        self.note(file.prefix + text)
+
+    def _one(self, file: Input, note: Note) -> tuple[Named, Dialect]:
+        options = self.options
+        if self.format == "xlsx":
+            decimal = with_stored_marks(options, self.stored, ",").decimal or "."
+            text = sheet_as_csv(file.whole(), options.sheet, decimal)
+            options = replace(options, delimiter=",", encoding="utf-8")
+            lines = Lines(blocks.in_memory([text]), options)
+        else:
+            lines = Lines(self._content(file), options)
+        grid, dialect = read_grid(lines, options, self.keep, note)
+        return name_columns(grid, options, note), dialect
+
+
+class JsonFiles(TextFiles):
+    """JSON Lines. A key that an object lacks is a gap."""
+
+    def _read(self, inputs: Sequence[Input]) -> Named:
+        keys: dict[str, None] = {}
+
+        def tables() -> Iterator[pa.Table]:
+            for file in inputs:
+                with file.blamed():
+                    yield from read_objects(Lines(self._content(file), self.options), keys)
+
+        self.as_json = Grid.joined([Grid.of(tables(), self.keep)], as_one_block=not self.large)
+        return named_cells(self.as_json, list(keys))
+
+    def _cells(self, to: str) -> Iterator[Sequence[Cells]]:
+        return zip(*self.as_json.columns, strict=True) if to == "jsonl" else super()._cells(to)
+
+    @cached_property
+    def _padded(self) -> list[bool]:
+        return [False] * len(self.names)
+
+    def _column(self, repair: Repair, to: str) -> Cells:
+        if to != "jsonl":
+            return super()._column(repair, to)
+        cells, changed = repair.cells, _changed(repair)
+        anew = pa.chunked_array([[False] * len(cells) if changed is None else changed], pa.bool_())
+        kind = PandasColumn.of(repair.after).kind
+        if kind.numeric or kind is Kind.BOOLEAN:  # as "7" that was read as 7, or NaN
+            anew = pc.or_(anew, pc.match_substring_regex(cells, '^["NI]|^-I').fill_null(False))
+        if pc.any(anew).as_py():
+            cells = pc.if_else(anew, as_json(as_arrow(repair.after)), cells)
+        return cells.cast(pa.json_())
