@@ -17,6 +17,7 @@ from prepchecks.cli.pages import page_writer, what_was_applied, why_stopped
 from prepchecks.cli.request import BadDataError, Request
 from prepchecks.cli.template import schema_text
 from prepchecks.cli.terminal import Terminal
+from prepchecks.engines import open_table
 from prepchecks.errors import ParameterError, PrepchecksError
 from prepchecks.files.formats import STANDARD_STREAM
 from prepchecks.files.options import matched
@@ -72,7 +73,9 @@ def fix(request: Request, terminal: Terminal) -> int:
         _stop(request, prep.audit(frame, schema), Run(), terminal, BadDataError(unwritten, cause))
     if reason := _fatal_warnings(request, result.report):
         _stop(request, result.report, Run(), terminal, BadDataError(f"{unwritten}: {reason}"))
-    writers = {request.output: _data_writer(source, result.data, result.plan, output)}
+    writers = {
+        request.output: _data_writer(source, result.data, result.plan, output, drop_rows=True)
+    }
     if request.plan:
         writers[request.plan] = replace(result.plan, reading=source.reading).save
     impact = _impact(request, frame, schema, terminal)
@@ -98,12 +101,20 @@ def apply(request: Request, terminal: Terminal) -> int:
     try:
         with terminal.step("Applying the plan"):
             repaired = plan.apply(frame, drop_rows=request.drop_rows)
+            if source.large and not report.passed:
+                open_table(repaired).gather([], None)  # a stream is lazy: meet any error now
     except PrepchecksError as error:
         _stop(request, report, run, terminal, BadDataError(unwritten, error))
-    writers = {request.output: _data_writer(source, repaired, plan, output)}
+    writers = {
+        request.output: _data_writer(source, repaired, plan, output, drop_rows=request.drop_rows)
+    }
     with terminal.step("Counting the changes"):
         changed = plan.changed_cells(frame, drop_rows=request.drop_rows)
-        lost = report.shape[0] - len(repaired) if request.drop_rows and request.report else 0
+        lost = (
+            report.shape[0] - open_table(repaired).n_rows
+            if request.drop_rows and request.report
+            else 0
+        )
     applied = what_was_applied(plan, frame, repaired, changed, lost)
     run = run._replace(output=request.output_name, applied=applied)
     _finish(request, report, run, writers, terminal, output=output)
@@ -146,14 +157,16 @@ def _impact(request: Request, frame: Any, schema: Any, terminal: Terminal) -> pr
 
 
 def _data_writer(
-    source: Source, repaired: Any, plan: prep.Plan, output: Output
+    source: Source, repaired: Any, plan: prep.Plan, output: Output, *, drop_rows: bool
 ) -> Callable[[Path], None]:
     actions = [step.action for step in plan.steps]
     written = [label for action in actions for label in action.writes]
-    by_the_schema = [label for label in repaired.columns if plan.edits.touches(label)]
+    by_the_schema = [label for label in open_table(repaired).columns if plan.edits.touches(label)]
     edited: dict[Label, Any] = dict.fromkeys([*written, *by_the_schema])
     edited |= {action.column: action for action in actions if action.conversion}
-    return partial(source.write, repaired, edited, output=output)
+    drops = drop_rows and any(action.drops_rows for action in actions)
+    kept = partial(plan.kept_rows, source.data) if drops else None
+    return partial(source.write, repaired, kept, edited, output=output)
 
 
 def _fatal_warnings(request: Request, report: prep.Report) -> str | None:

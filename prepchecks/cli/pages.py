@@ -9,6 +9,7 @@ import prepchecks as prep
 from prepchecks.cli.outputs import check_outputs
 from prepchecks.cli.request import Request, StopError
 from prepchecks.cli.terminal import Terminal
+from prepchecks.engines import open_table
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label
 from prepchecks.report.results import Results
@@ -68,9 +69,10 @@ def what_was_applied(
             repairs[label].append(action.words.badge)
     for label in plan.edits.defaulted(repairs):
         repairs[label].append("Filled")
+    before, after = open_table(batch).columns, open_table(repaired).columns
     return Applied(
         {label: Change(changed[label], badges) for label, badges in repairs.items()},
-        [label for label in batch.columns if label not in repaired.columns],
-        [label for label in repaired.columns if label not in batch.columns],
+        [label for label in before if label not in after],
+        [label for label in after if label not in before],
         rows_dropped,
     )

@@ -1,13 +1,15 @@
 """The schema file that `init` writes: the recommended rules and the file's columns, to edit."""
 
 import math
+import operator
 from typing import Any
 
 import yaml
 
 from prepchecks.bridge.registration import RULES
-from prepchecks.engines.base import Kind
-from prepchecks.engines.pandas_columns import PandasColumn
+from prepchecks.engines import open_table
+from prepchecks.engines.base import Kind, Part
+from prepchecks.labels import Label
 from prepchecks.rules.base import Rule
 from prepchecks.rules.calls import arguments
 
@@ -40,13 +42,19 @@ def schema_text(schema: Any, frame: Any, *, with_dtypes: bool) -> str:
         if name not in used and rule.actions
     ]
     lines.append(_COLUMNS)
-    for label in frame.columns:
+    table = open_table(frame)
+    filled = table.reduce(_filled, operator.or_) if with_dtypes else set()
+    for label, column in table.columns.items():
         settings: dict[str, Any] = {"nullable": True}
-        if with_dtypes and frame[label].notna().any():
-            dtype = _DTYPES.get(PandasColumn.of(frame[label]).kind)
+        if label in filled:
+            dtype = _DTYPES.get(column.kind)
             settings = {"dtype": dtype, **settings} if dtype else settings
         lines.append(f"  {_line(label, settings)}")
     return "\n".join(lines) + "\n"
+
+
+def _filled(part: Part) -> set[Label]:
+    return {label for label, column in part.columns.items() if not column.missing().all()}
 
 
 def _summary(rule: type[Rule]) -> str:

@@ -33,6 +33,14 @@ def in_memory[T](block: T) -> Callable[[], T]:
     return lambda: block
 
 
+def joined(blocks: Iterable[Sequence[Cells]]) -> list[Cells]:
+    """Whole columns, from the columns of each block of rows."""
+    return [
+        pa.chunked_array([chunk for cells in column for chunk in cells.chunks], column[0].type)
+        for column in zip(*blocks, strict=True)
+    ]
+
+
 class Spool:
     """A temporary file that has no name, so it is private and cannot be left behind."""
 
@@ -94,7 +102,7 @@ class Grid:
         return cls(list(map(Blocks, zip(*rows, strict=True))), [size for _, size in kept])
 
     @classmethod
-    def joined(cls, grids: Sequence[Grid], *, as_one_block: bool) -> Grid:
+    def stacked(cls, grids: Sequence[Grid], *, as_one_block: bool) -> Grid:
         """The rows of grids with the same columns."""
         sizes = [size for grid in grids for size in grid.sizes]
         columns = [
@@ -103,8 +111,7 @@ class Grid:
         ]
         if not as_one_block:
             return cls(columns, sizes)
-        chunks = ([chunk for block in column for chunk in block.chunks] for column in columns)
-        whole = [Blocks([in_memory(pa.chunked_array(some, pa.string()))]) for some in chunks]
+        whole = [Blocks([in_memory(cells)]) for cells in joined(zip(*columns, strict=True))]
         return cls(whole, [sum(sizes)])
 
     @property

@@ -27,15 +27,29 @@ def as_frame(columns: Sequence[pa.ChunkedArray], expected: Sequence[Expected]) -
     return frame
 
 
+def widened(column: pa.ChunkedArray, known: Expected) -> pa.ChunkedArray:
+    """Floats where they are expected, or the caps of a column of integers would be whole too."""
+    is_narrow = pa.types.is_integer(column.type) or pa.types.is_null(column.type)
+    return (
+        column.cast(pa.float64(), safe=False) if known.kind is Kind.FLOAT and is_narrow else column
+    )
+
+
+def as_declared(column: pa.ChunkedArray, known: Expected) -> Any:
+    """The pandas array of the column in the schema's dtype; `None` if it does not fit that."""
+    array = _array(column, known)
+    converted = _declared(array, known)
+    return None if converted is array else converted
+
+
 def _array(column: pa.ChunkedArray, known: Expected) -> Any:
+    column = widened(column, known)
     kind = column.type
-    if known.kind is Kind.FLOAT and (pa.types.is_integer(kind) or pa.types.is_null(kind)):
-        column = column.cast(pa.float64(), safe=False)  # or its caps would be whole numbers
-    elif pa.types.is_nested(kind):
+    if pa.types.is_nested(kind):
         return pd.arrays.ArrowExtensionArray(column)
-    elif column.null_count and pa.types.is_boolean(kind):
+    if column.null_count and pa.types.is_boolean(kind):
         return column.to_pandas(types_mapper=lambda _: pd.BooleanDtype()).array
-    elif column.null_count and pa.types.is_integer(kind):  # floats would round large integers
+    if column.null_count and pa.types.is_integer(kind):  # floats would round large integers
         values = column.fill_null(0).to_numpy()
         return pd.arrays.IntegerArray(values, column.is_null().to_numpy())
     is_number = pa.types.is_floating(column.type) or pa.types.is_integer(column.type)

@@ -86,7 +86,7 @@ def stacked(tables: Sequence[tuple[str, Named]], *, as_one_block: bool) -> Named
             )
         place_of = {name: at for at, name in enumerate(table.names)}
         grids.append(table.cells.select(place_of[name] for name in first.names))
-    return replace(first, cells=Grid.joined(grids, as_one_block=as_one_block))
+    return replace(first, cells=Grid.stacked(grids, as_one_block=as_one_block))
 
 
 def refuse_data_left_out(rows: Iterable[Sequence[str]], width: int, option: str) -> None:

@@ -123,8 +123,7 @@ class ParquetFiles(Source):
 
     @cached_property
     def _whole(self) -> list[Cells]:
-        columns = zip(*self._tables(self.schema.names), strict=True)
-        return [pa.chunked_array([block.chunk(0) for block in column]) for column in columns]
+        return blocks.joined(self._tables(self.schema.names))
 
     def _settle(self) -> None:
         """The files say what their columns hold."""
@@ -147,7 +146,9 @@ class ParquetFiles(Source):
             for at in origins
         ]
         fields = [
-            field.with_type(column.type).with_nullable(field.nullable or column.null_count > 0)
+            field.with_type(column.type).with_nullable(
+                field.nullable or column.null_count > 0 or self.large  # a later block may have gaps
+            )
             for field, column in zip(old, columns, strict=True)
         ]
         schema = pa.schema(fields, self.schema.metadata)

@@ -1,7 +1,7 @@
 """A table in files: its column names, its data for the rules, and its repaired copy."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
@@ -13,12 +13,14 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from prepchecks.actions import Action
-from prepchecks.files.blocks import Cells
+from prepchecks.engines.base import Mask
+from prepchecks.files.blocks import Cells, joined
 from prepchecks.files.cells import TEXT_WEIGHT
 from prepchecks.files.changes import as_arrow
 from prepchecks.files.expected import Expected
 from prepchecks.files.frames import as_frame
 from prepchecks.files.records import Dialect
+from prepchecks.files.streams import RowReader, as_stream, wrapped
 from prepchecks.files.writing import Output, output_dialect, write_folder, write_tables
 from prepchecks.labels import Label
 from prepchecks.parallel import each
@@ -51,7 +53,7 @@ class Source(ABC):
     Its output repeats its own cells, except those that the repair changed.
 
     Attributes:
-        large: Whether it is read in blocks. If not, it is a single block in memory.
+        large: Whether it is read in blocks. If not, it is held in memory.
         partitions: The columns that the names of folders give.
         reading: How it was read, for a plan to store.
     """
@@ -68,19 +70,55 @@ class Source(ABC):
         """The data for the rules, given one `Expected` for each name."""
         self.expected = expected
         self._settle()
-        (values,) = self._values(range(len(expected)))
-        self.frame = as_frame(values, expected)
-        return self.frame
+        # A plan made in Python may have labels that are no text, which Arrow cannot hold.
+        if self.large and all(isinstance(known.label, str) for known in expected):
+            self.data = as_stream(self._values, expected)
+        else:
+            self.data = as_frame(joined(self._values(range(len(expected)))), expected)
+        return self.data
 
-    def write(self, repaired: Any, edited: Edits, draft: Path, output: Output) -> None:
-        """Write the repaired data, in which only the `edited` columns can have changed cells."""
-        rows = None if len(repaired) == self.n_rows else repaired.index.to_numpy() - 1
-        (cells,) = self._cells(output.format)
-        tables = [self._output(cells, self.frame, repaired, rows, edited, output.format)]
+    def write(
+        self,
+        repaired: Any,
+        kept: Callable[[], Mask] | None,
+        edited: Edits,
+        draft: Path,
+        output: Output,
+    ) -> None:
+        """Write the repaired data.
+
+        Args:
+            repaired: What the fix or the plan made of the data that `load` gave.
+            kept: Finds the rows that are left, if any can have been dropped.
+            edited: The only columns that can have changed cells.
+            draft: The file or folder to write.
+            output: The place that the draft is to take.
+        """
+        to = output.format
+        if isinstance(repaired, pd.DataFrame):
+            rows = None if len(repaired) == self.n_rows else repaired.index.to_numpy() - 1
+            whole = self._output(joined(self._cells(to)), self.data, repaired, rows, edited, to)
+            tables = iter([whole])
+        else:
+            tables = self._in_blocks(repaired, kept() if kept else None, edited, to)
         if output.is_folder:
             write_folder(tables, draft, self.partitions)
         else:
             write_tables(tables, draft, output, output_dialect(output, self.format, self.dialect))
+
+    def _in_blocks(
+        self, repaired: Any, kept: Mask | None, edited: Edits, to: str
+    ) -> Iterator[pa.Table]:
+        """The output for each block of the input, made of the repaired rows that belong to it."""
+        names = [name for name in self.data.schema.names if name in edited]
+        values, after, start = iter(self.data.read(names)), RowReader(repaired), 0
+        for cells in self._cells(to):
+            block = slice(start, start := start + len(cells[0]))
+            rows = None if kept is None else np.flatnonzero(kept[block])
+            before = wrapped(next(values))
+            new = after.take(len(cells[0]) if rows is None else len(rows))
+            yield self._output(cells, before, wrapped(new), rows, edited, to)
+        after.require_end()
 
     def _output(
         self,

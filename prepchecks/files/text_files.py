@@ -136,7 +136,7 @@ class JsonFiles(TextFiles):
                 with file.blamed():
                     yield from read_objects(Lines(self._content(file), self.options), keys)
 
-        self.as_json = Grid.joined([Grid.of(tables(), self.keep)], as_one_block=not self.large)
+        self.as_json = Grid.stacked([Grid.of(tables(), self.keep)], as_one_block=not self.large)
         return named_cells(self.as_json, list(keys))
 
     def _cells(self, to: str) -> Iterator[Sequence[Cells]]:

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from prepchecks.actions import Action, apply_actions
+from prepchecks.actions import Action, apply_actions, repaired
 from prepchecks.engines.base import Array, Column, Mask, Part, Table
 from prepchecks.labels import Label
 
@@ -17,6 +17,20 @@ def changed_cells(
 ) -> dict[Label, int]:
     """For each column that is left, how many cells the actions and the schema's defaults change."""
     return dict(table.reduce(partial(_count, actions, defaulted), operator.add))
+
+
+def kept_rows(table: Table, actions: Sequence[Action]) -> Mask:
+    """For each row of the table, whether the actions leave it."""
+    marks = repaired(table.positioned(), actions).reduce(_marks, operator.add)
+    kept = np.zeros(table.n_rows, dtype=bool)
+    for start, mark in marks:
+        kept[start : start + len(mark)] = mark
+    return kept
+
+
+def _marks(part: Part) -> list[tuple[int, Mask]]:
+    """A byte for each row, where its position would take eight."""
+    return [(part.start, np.bincount(part.positions() - part.start).astype(bool))]
 
 
 def _count(actions: Sequence[Action], defaulted: Collection[Label], part: Part) -> Counter[Label]:

@@ -15,11 +15,11 @@ from prepchecks.bridge.edits_file import code_in
 from prepchecks.bridge.frame_edits import FrameEdits
 from prepchecks.bridge.layout import Layout
 from prepchecks.engines import open_table
-from prepchecks.engines.base import Part, Table
+from prepchecks.engines.base import Mask, Part, Table
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label, as_label, counted, require_columns
 from prepchecks.plans.batch_schema import Margin, gate_of_plan
-from prepchecks.plans.changes import changed_cells
+from prepchecks.plans.changes import changed_cells, kept_rows
 from prepchecks.plans.decorator import repairing
 from prepchecks.plans.explaining import explanation
 from prepchecks.plans.file import load, save
@@ -103,6 +103,10 @@ class Plan(Decisions):
         """The rows that `apply(data, drop_rows=True)` drops, unchanged, with a `drop_reason`."""
         table = self._open(data)
         return quarantine(table, self.steps)
+
+    def kept_rows(self, data: Any) -> Mask:
+        """A NumPy mask of the rows that `apply(data, drop_rows=True)` keeps."""
+        return kept_rows(self._open(data), self._actions)
 
     def _open(self, data: Any) -> Table:
         table = open_table(self.edits.prepare(data, replaying=True))
