@@ -3,8 +3,10 @@
 import re
 from collections.abc import Collection, Iterable
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from prepchecks.files.blocks import Cells
 
@@ -13,6 +15,15 @@ TEXT_WEIGHT = 8
 
 PROBE_ROWS = 64
 """A test that most columns fail at once is tried on this many rows first."""
+
+
+def characters(cells: pa.StringArray) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
+    """The edges of the cells, and the bytes between which they lie, as Arrow holds them."""
+    _, offsets, content = cells.buffers()
+    if not (len(cells) and content):
+        return np.zeros(len(cells) + 1, np.int32), np.zeros(0, np.uint8)
+    edges = np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset)
+    return edges, np.frombuffer(content, np.uint8)
 
 
 def blanked(cells: Cells, where: Cells) -> Cells:

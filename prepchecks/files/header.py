@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from prepchecks.errors import PrepchecksError
 from prepchecks.files.blocks import Cells, Grid
-from prepchecks.files.cells import first_cell, occurrences, quote_cell, trimmed
+from prepchecks.files.cells import first_cell, occurrences, quote_cell
 from prepchecks.files.numbers import GAP_WORDS, Survey, looks_like_number
 from prepchecks.files.options import Note, ReadOptions, flag, split_names
 from prepchecks.labels import counted, show, show_some
@@ -105,8 +105,12 @@ def _is_total(word: str) -> bool:
     return word.strip(" :").lower() in _TOTALS
 
 
+def _blank(cells: Cells) -> Cells:
+    return pc.utf8_is_space(cells).fill_null(True)
+
+
 def _is_empty(column: Iterable[Cells]) -> bool:
-    return all(trimmed(cells).null_count == len(cells) for cells in column)
+    return all(pc.all(_blank(cells), min_count=0).as_py() for cells in column)
 
 
 def _without_empty_rows(body: Grid, note: Note) -> Grid:
@@ -117,7 +121,7 @@ def _without_empty_rows(body: Grid, note: Note) -> Grid:
             if len(empty):
                 cells = column.parts[at]()
                 rest = cells if len(empty) == size else cells.take(empty)
-                empty = empty[pc.is_null(trimmed(rest)).to_numpy()]
+                empty = empty[_blank(rest).to_numpy()]
         found.append(start + empty)
     if not len(rows := np.concatenate(found)):
         return body

@@ -8,15 +8,18 @@ from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from prepchecks.engines import arrow
 from prepchecks.files.blocks import Blocks, Cells
 from prepchecks.files.cells import (
     PROBE_ROWS,
     all_match,
     among,
     blanked,
+    characters,
     first_match,
     has_distinct,
     trimmed,
@@ -97,8 +100,9 @@ class Scan:
     def exact_numbers(self, *, whole: bool) -> Cells | None:
         """After `under`, integers or floats; `None` if digits would be lost."""
         floats: Cells = self.floats
-        least, most = (end or 0 for end in pc.min_max(floats).as_py().values())
-        if max(-least, most) < _EXACT_BELOW:
+        # Whatever lies under a null can only send the column the slow way.
+        stored = (arrow.cells(chunk, np.dtype(float)) for chunk in floats.chunks)
+        if all(np.abs(values).max(initial=0) < _EXACT_BELOW for values in stored):
             return floats.cast(pa.int64()) if whole else floats
         if whole:
             with suppress(pa.ArrowInvalid):
@@ -216,9 +220,18 @@ def scan(cells: Cells, missing: Collection[str] = (), gaps: Collection[str] = ()
 
 
 def _padded_or_signed(figures: Cells) -> Cells:
-    """Comparisons find the few cells that start with 00 to 09, or with a plus, far sooner."""
-    padded = pc.and_(pc.greater_equal(figures, "00"), pc.less(figures, "0:"))
-    return figures.filter(pc.or_(padded, pc.starts_with(figures, "+")))
+    """The few cells that may start with 00 to 09, or with a plus. Their bytes tell far sooner."""
+    suspects = []
+    for chunk in figures.chunks:
+        edges, content = characters(chunk)
+        if len(content):
+            first = content.take(edges[:-1], mode="clip")
+            rows = np.flatnonzero(first <= ord("0"))
+            second = content.take(edges[rows] + 1, mode="clip")
+            padded = (first[rows] == ord("0")) & (second >= ord("0"))
+            padded &= edges[rows + 1] - edges[rows] > 1
+            suspects.append(chunk.take(rows[padded | (first[rows] == ord("+"))]))
+    return pa.chunked_array(suspects, figures.type)
 
 
 def _floats(words: Cells) -> Cells | None:

@@ -53,7 +53,8 @@ class TextFiles(Source):
     def _settle(self) -> None:
         delimiter = self.dialect.delimiter
         options = with_stored_marks(self.options, self.stored, delimiter)
-        self.read = read_values(self.named, self.expected, options, delimiter, self.keep, self.note)
+        keep = self.keep if self.large else _keep_for_numpy
+        self.read = read_values(self.named, self.expected, options, delimiter, keep, self.note)
         marks = {n: one.mark for n, one in zip(self.names, self.read, strict=True) if one.mark}
         self.reading = to_store(options, delimiter, marks)
         # A column of whole numbers shows no decimal mark, so its caps are spelt as the others are.
@@ -82,6 +83,13 @@ class TextFiles(Source):
     def _table(self, columns: list[Cells], origins: list[int | str], to: str) -> pa.Table:
         names = self.names if to in _WITH_TYPES else self.named.headings
         return pa.table(columns, names=[at if isinstance(at, str) else names[at] for at in origins])
+
+
+def _keep_for_numpy(values: Cells) -> Callable[[], Cells]:
+    """Floats are kept in one piece and with NaN for a gap, so that a frame needs no copy."""
+    if pa.types.is_floating(values.type):
+        values = pa.chunked_array([pa.array(values.to_numpy())])
+    return blocks.in_memory(values)
 
 
 def _changed(repair: Repair) -> Mask | None:

@@ -58,14 +58,17 @@ def read_values(
     if table.header_in_doubt and work:
         refuse_doubtful_top(table.names, surveys, options.header_height)
 
+    unread = dict(enumerate(surveys))
+    surveys.clear()  # the memory of one column's survey then serves the next column's values
+
     def read(at: int) -> Reading:
-        found, known, name = surveys[at], expected[at], table.names[at]
+        found, known, name = unread.pop(at), expected[at], table.names[at]
         if name in table.quoted and known.kind is None:
             doubt = _place(found, known, found.figures) if found.mostly_numbers else ""
             return Reading(_other_values(found, Kind.TEXT, keep), doubt=doubt)
         return _read(found, known, options.decimal, options.marks.get(name), delimiter, keep)
 
-    readings = each(read, range(len(surveys)), rows=work)
+    readings = each(read, range(len(expected)), rows=work)
     judged = [reading for reading, known in zip(readings, expected, strict=True) if known.judged]
     if gaps := Counter(word for reading in judged for word in reading.gap_words):
         words = show_some([f"{word!r} in {counted(n, 'column')}" for word, n in gaps.items()])
