@@ -1,86 +1,77 @@
-"""A Parquet data set larger than the cluster's memory: python -m benchmarks.beyond_memory
+"""The command on more data than it holds: python -m benchmarks.beyond_memory [MILLIONS_OF_ROWS]
 
-It needs about 12 GB of memory, for the answer in pandas, and 6 GB of disk.
+It fixes a Parquet folder and a CSV file of the same rows, and compares their size with its peak
+memory. It runs on Linux, and by default needs about 25 GB of disk.
 """
 
 import os
-import signal
+import subprocess
 import sys
 import tempfile
-import threading
 import time
 from pathlib import Path
 
-import dask.dataframe as dd
-from distributed import Client, LocalCluster
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.dataset
+import pyarrow.parquet
 
 import prepchecks as prep
 from benchmarks.measuring import duration, header, row
 from benchmarks.workloads import five_rules, lab_table
 
-WORKERS, WORKER_BYTES = 2, 600 * 10**6
-ROWS, COLUMNS, PARTITION_ROWS = 16_000_000, 40, 100_000
+COLUMNS, DISTINCT_ROWS, FILE_ROWS = 40, 1_000_000, 250_000
+COMMAND = Path(sys.executable).with_name("prepchecks")
+# A child starts with the peak memory of its parent, so a small process has to come between.
+MEASURE = (
+    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
+    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+)
 
 
-def write(folder):
-    """The plan made in memory, and the size of the table there."""
-    table = lab_table(ROWS, COLUMNS)
-    for number, start in enumerate(range(0, ROWS, PARTITION_ROWS)):
-        part = table.iloc[start : start + PARTITION_ROWS]
-        part.to_parquet(folder / f"{number:04}.parquet", index=False, use_dictionary=False)
-    return prep.fix(table, five_rules()).plan, table.memory_usage().sum()
+def write(folder, copies):
+    """Write copies of one table, and return what a fix of it in memory drops."""
+    frame = lab_table(DISTINCT_ROWS, COLUMNS)
+    table = pa.Table.from_pandas(frame, preserve_index=False)
+    (folder / "raw").mkdir()
+    with pyarrow.csv.CSVWriter(folder / "raw.csv", table.schema) as text:
+        for copy in range(copies):
+            text.write_table(table)
+            for start in range(0, DISTINCT_ROWS, FILE_ROWS):
+                path = folder / "raw" / f"{copy:03}.{start:07}.parquet"
+                pyarrow.parquet.write_table(
+                    table.slice(start, FILE_ROWS), path, use_dictionary=False
+                )
+    five_rules().to_yaml(folder / "schema.yaml")
+    return prep.fix(frame, five_rules()).plan.dropped
 
 
-def peak_bytes():
-    """The process's peak resident memory, on Linux."""
-    status = Path("/proc/self/status").read_text()
-    return int(status.split("VmHWM:")[1].split()[0]) * 1024
-
-
-def run(client, raw, expected, output=None):
+def fix(folder, data, output, n_rows, dropped):
+    line = f"fix {data} --schema schema.yaml --plan plan.json -o {output}"
     start = time.perf_counter()
-    result = prep.fix(dd.read_parquet(raw), five_rules())
-    if result.plan != expected:
-        sys.exit("the plan differs from the one made in memory")
-    if output:
-        result.data.to_parquet(output)
-        if dd.read_parquet(output).shape[0].compute() != ROWS:
-            sys.exit("rows were lost")
-    return time.perf_counter() - start, max(client.run(peak_bytes).values())
-
-
-def main():
-    with tempfile.TemporaryDirectory() as scratch:
-        raw = Path(scratch, "raw")
-        raw.mkdir()
-        expected, in_memory = write(raw)
-        on_disk, limit = sum(f.stat().st_size for f in raw.iterdir()), WORKERS * WORKER_BYTES
-        print(f"{on_disk / 1e9:.1f} GB on disk and {in_memory / 1e9:.1f} GB in memory:", end=" ")
-        print(f"{on_disk / limit:.1f} and {in_memory / limit:.1f} times the workers' limit")
-        cluster = LocalCluster(
-            host="127.0.0.1",
-            dashboard_address=None,
-            n_workers=WORKERS,
-            threads_per_worker=1,
-            memory_limit=WORKER_BYTES,
-            local_directory=scratch,
-        )
-        with cluster, Client(cluster) as client:
-            header("Run", "Time", "Peak memory of a worker", "Plan")
-            seconds, peak = run(client, raw, expected, Path(scratch, "fixed"))
-            row("fix and write back", duration(seconds), f"{peak / 1e6:.0f} MB", "as in memory")
-            victim = next(iter(client.run(os.getpid).values()))
-            threading.Timer(seconds / 3, os.kill, (victim, signal.SIGKILL)).start()
-            seconds, peak = run(client, raw, expected)
-            if victim in client.run(os.getpid).values():
-                sys.exit("the fix ended before the worker was killed")
-            row(
-                "fix, with a worker killed",
-                duration(seconds),
-                f"{peak / 1e6:.0f} MB",
-                "as in memory",
-            )
+    printed = subprocess.check_output(
+        [sys.executable, "-c", MEASURE, COMMAND, *line.split()], cwd=folder
+    )
+    seconds, peak = time.perf_counter() - start, int(printed.split()[-1]) * 1024
+    if prep.Plan.load(folder / "plan.json").dropped != dropped:
+        sys.exit("the plan drops other columns than the one made in memory")
+    written = pyarrow.dataset.dataset(folder / output, format="csv" if "." in output else "parquet")
+    if written.count_rows() != n_rows:
+        sys.exit("rows were lost")
+    size = sum(map(os.path.getsize, [*(folder / data).glob("*")] or [folder / data]))
+    row(
+        data,
+        f"{size / 1e9:.2f} GB",
+        duration(seconds),
+        f"{peak / 1e6:.0f} MB",
+        f"{size / peak:.1f}",
+    )
 
 
 if __name__ == "__main__":
-    main()
+    copies = int(sys.argv[1]) if sys.argv[1:] else 12
+    with tempfile.TemporaryDirectory() as scratch:
+        dropped = write(Path(scratch), copies)
+        header("Input", "Size on disk", "Time", "Peak memory", "Size ÷ memory")
+        for data, output in (("raw", "fixed"), ("raw.csv", "fixed.csv")):
+            fix(Path(scratch), data, output, copies * DISTINCT_ROWS, dropped)

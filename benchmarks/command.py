@@ -1,58 +1,84 @@
-"""The command beside a pandas script: python -m benchmarks.command [ROWSxCOLUMNS ...]
+"""The command beside a script: python -m benchmarks.command [ROWSxCOLUMNS ...]
 
 Both are timed as whole processes, start-up included, with the recommended schema on one CSV file.
+The script reads it with pandas, or with Polars. They take turns, and the best run of each counts.
 """
 
+import resource
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from benchmarks.measuring import duration, header, row, shape, timed
+from benchmarks.measuring import duration, header, row, shape
 from benchmarks.workloads import TARGET, lab_table
 
 SIZES = ["300x28", "20000x600", "1000000x20", "10000x2000"]
 COMMAND = [Path(sys.executable).with_name("prepchecks")]
-START = "import pandas as pd, prepchecks as prep; table = pd.read_csv('in.csv');"
+START = "import {0}, prepchecks as prep; table = {0}.read_csv('in.csv');"
 SCHEMA = f"prep.recommended_schema({TARGET!r})"
-JOBS = {
-    f"check in.csv --target {TARGET}": f"print(prep.audit(table, {SCHEMA}))",
-    f"fix in.csv --target {TARGET} -o ours.csv --plan ours.json": (
-        f"result = prep.fix(table, {SCHEMA}); print(result.report);"
-        "result.plan.save('theirs.json'); result.data.to_csv('theirs.csv', index=False)"
-    ),
-    "apply ours.json in.csv -o ours.csv": (
-        "plan = prep.Plan.load('theirs.json'); print(prep.audit(table, plan.batch_schema()));"
-        "plan.apply(table).to_csv('theirs.csv', index=False)"
-    ),
-}
+CHECK, AUDIT = f"check in.csv --target {TARGET}", f"print(prep.audit(table, {SCHEMA}))"
+RUNS = 5
+FIX = (
+    f"result = prep.fix(table, {SCHEMA}); print(result.report);"
+    "result.plan.save('theirs.json'); result.data.to_csv('theirs.csv', index=False)"
+)
+APPLY = (
+    "plan = prep.Plan.load('theirs.json'); print(prep.audit(table, plan.batch_schema()));"
+    "plan.apply(table).to_csv('theirs.csv', index=False)"
+)
+JOBS = [
+    (CHECK, "polars", AUDIT),
+    (CHECK, "pandas", AUDIT),
+    (f"fix in.csv --target {TARGET} -o ours.csv --plan ours.json", "pandas", FIX),
+    ("apply ours.json in.csv -o ours.csv", "pandas", APPLY),
+]
+
+
+def clocks():
+    return np.array([time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])])
 
 
 def seconds(arguments, folder=None):
-    best, done = timed(lambda: subprocess.run(arguments, cwd=folder, capture_output=True), most=5)
-    if done.stderr.startswith((b"Error", b"Traceback")):
+    """The time on the clock, and that of the processor."""
+    start = clocks()
+    done = subprocess.run(arguments, cwd=folder, capture_output=True)
+    if b"Error: " in done.stderr:
         sys.exit(done.stderr.decode())
-    return best
+    return clocks() - start
+
+
+def race(line, library, script, folder):
+    """The command's time, and the script's as a multiple of it on the clock and the processor."""
+    ours = [*COMMAND, *line.split()]
+    theirs = [sys.executable, "-Wignore", "-c", START.format(library) + script]
+    best = np.min([[seconds(ours, folder), seconds(theirs, folder)] for _ in range(RUNS)], axis=0)
+    return duration(best[0, 0]), *(f"{ratio:.2f}×" for ratio in best[1] / best[0])
 
 
 def compare(table, folder):
     table.round(4).to_csv(folder / "in.csv", index=False)
-    cells = []
-    for line, script in JOBS.items():
-        ours = seconds([*COMMAND, *line.split()], folder)
-        theirs = seconds([sys.executable, "-Wignore", "-c", START + script], folder)
-        cells += [duration(ours), f"{duration(theirs)} ({theirs / ours:.2f}×)"]
+    size = f"{(folder / 'in.csv').stat().st_size / 1e6:.3g} MB"
+    for line, library, script in JOBS:
+        row(
+            shape(table),
+            size,
+            f"`{line.split()[0]}`",
+            library,
+            *race(line, library, script, folder),
+        )
     pd.testing.assert_frame_equal(
         *(pd.read_csv(folder / name) for name in ("ours.csv", "theirs.csv")), check_dtype=False
     )
-    row(shape(table), f"{(folder / 'in.csv').stat().st_size / 1e6:.3g} MB", *cells)
 
 
 if __name__ == "__main__":
-    print(f"prepchecks --help: {duration(seconds([*COMMAND, '--help']))}")
-    header("Table", "File", "`check`", "pandas", "`fix`", "pandas", "`apply`", "pandas")
+    print(f"prepchecks --help: {duration(seconds([*COMMAND, '--help'])[0])}")
+    header("Table", "File", "Command", "Script", "Time", "Script's time", "Script's CPU time")
     for size in sys.argv[1:] or SIZES:
         with tempfile.TemporaryDirectory() as scratch:
             compare(lab_table(*map(int, size.split("x"))), Path(scratch))

@@ -228,7 +228,7 @@ def _padded_or_signed(figures: Cells) -> Cells:
             first = content.take(edges[:-1], mode="clip")
             rows = np.flatnonzero(first <= ord("0"))
             second = content.take(edges[rows] + 1, mode="clip")
-            padded = (first[rows] == ord("0")) & (second >= ord("0"))
+            padded = (first[rows] == ord("0")) & (second >= ord("0")) & (second <= ord("9"))
             padded &= edges[rows + 1] - edges[rows] > 1
             suspects.append(chunk.take(rows[padded | (first[rows] == ord("+"))]))
     return pa.chunked_array(suspects, figures.type)
