@@ -17,6 +17,9 @@ from prepchecks.engines.pandas_columns import PandasColumn
 from prepchecks.labels import Label, require_distinct
 from prepchecks.parallel import each
 
+PANDAS_DTYPE = b"prepchecks.dtype"
+"""The key in a field's metadata that names its dtype in pandas: Arrow has one int64, pandas two."""
+
 
 class ArrowColumn(PandasColumn):
     """An Arrow array. pandas' wrapper reads and edits it, and every edit leaves it in Arrow."""
@@ -101,10 +104,14 @@ class _Source:
         return self.table
 
     def to_pandas(self) -> pd.DataFrame:
-        columns = zip(self.table.column_names, self.table.columns, strict=True)
-        frame = pd.DataFrame(
-            {name: ArrowColumn.of_array(array).to_pandas() for name, array in columns}, copy=False
-        )
+        columns = {}
+        for field, array in zip(self.table.schema, self.table.columns, strict=True):
+            series = ArrowColumn.of_array(array).to_pandas()
+            dtype = (field.metadata or {}).get(PANDAS_DTYPE)
+            columns[field.name] = (
+                series.astype(dtype.decode(), errors="ignore") if dtype else series
+            )
+        frame = pd.DataFrame(columns, copy=False)
         frame.index += self.start
         return frame
 

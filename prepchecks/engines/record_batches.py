@@ -28,10 +28,11 @@ class RecordBatches:
         schema: The Arrow schema.
         read: Gives the same batches or tables in the same order at each call. Its argument is the
             columns that are needed, or `None` for all; it may give others too.
+        first_row: The number by which messages call the first row.
     """
 
-    def __init__(self, schema: Any, read: Reader) -> None:
-        self.schema, self.read = schema, read
+    def __init__(self, schema: Any, read: Reader, first_row: int = 0) -> None:
+        self.schema, self.read, self.first_row = schema, read, first_row
 
     def __repr__(self) -> str:
         return f"RecordBatches({', '.join(self.schema.names)})"
@@ -137,7 +138,7 @@ class _BatchStream(Stream):
             yield schema.empty_table()
 
     def open(self, frame: Any, start: int) -> Part:
-        return open_arrow(frame, start)
+        return open_arrow(frame, self.batches.first_row + start)
 
     def join(self, frames: list[Any]) -> Any:
         return pyarrow.concat_tables(frames)
@@ -146,7 +147,9 @@ class _BatchStream(Stream):
         tables = partial(self.mapped, work.result)
         made = result_schema(self.batches.schema, work, lambda: (t.schema for t in tables()))
         batches = RecordBatches(
-            made, lambda _: (t if t.schema == made else t.cast(made) for t in tables())
+            made,
+            lambda _: (t if t.schema == made else t.cast(made) for t in tables()),
+            self.batches.first_row,
         )
         return self.give_back(batches) if self.give_back else batches
 

@@ -21,7 +21,7 @@ def changed_cells(
 
 def kept_rows(table: Table, actions: Sequence[Action]) -> Mask:
     """For each row of the table, whether the actions leave it."""
-    marks = repaired(table.positioned(), actions).reduce(_marks, operator.add)
+    marks = repaired(table, actions).reduce(_marks, operator.add)
     kept = np.zeros(table.n_rows, dtype=bool)
     for start, mark in marks:
         kept[start : start + len(mark)] = mark

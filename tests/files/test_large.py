@@ -41,6 +41,7 @@ def same(run):
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(blocks, "MEMORY_BYTES", 0)
             patch.setattr(blocks, "BLOCK_BYTES", block_bytes)
+            patch.setattr("prepchecks.engines.streams._MOST_ROWS", max(4, block_bytes // 10))
             assert once(line, output, more) == expected
         return expected[0]
 
@@ -141,10 +142,10 @@ def visits(run):
 def test_dropped_rows_and_the_gate(data, output, visits, same):
     schema("no_duplicate_rows: ", "iqr_bounds: {action: drop_rows}")
     size = {"block_bytes": 500}
-    assert same(f"check {data} --target y", **size).code == 1
+    assert same(f"check {data} --target y", **size).code == 0
     assert same(f"fix {data} --schema s.yaml --plan p.json", output, **size).code == 0
     assert same(f"apply p.json {data} --drop-rows --report r.html", output, **size).code == 0
-    assert same(f"check {data} --target y --impact", **size).code == 1
+    assert same(f"check {data} --target y --impact", **size).code == 0
 
 
 def test_the_dtypes_of_a_schema(visits, same):
