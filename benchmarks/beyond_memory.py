@@ -1,7 +1,7 @@
 """The command on more data than it holds: python -m benchmarks.beyond_memory [MILLIONS_OF_ROWS]
 
-It fixes a Parquet folder and a CSV file of the same rows, and compares their size with its peak
-memory. It runs on Linux, and by default needs about 25 GB of disk.
+It fixes a Parquet folder and a CSV file of half its rows, and compares their size with its peak
+memory. It runs on Linux, and by default needs about 30 GB of disk.
 """
 
 import os
@@ -36,7 +36,8 @@ def write(folder, copies):
     (folder / "raw").mkdir()
     with pyarrow.csv.CSVWriter(folder / "raw.csv", table.schema) as text:
         for copy in range(copies):
-            text.write_table(table)
+            if copy % 2:
+                text.write_table(table)
             for start in range(0, DISTINCT_ROWS, FILE_ROWS):
                 path = folder / "raw" / f"{copy:03}.{start:07}.parquet"
                 pyarrow.parquet.write_table(
@@ -69,9 +70,9 @@ def fix(folder, data, output, n_rows, dropped):
 
 
 if __name__ == "__main__":
-    copies = int(sys.argv[1]) if sys.argv[1:] else 12
+    copies = int(sys.argv[1]) if sys.argv[1:] else 16
     with tempfile.TemporaryDirectory() as scratch:
         dropped = write(Path(scratch), copies)
         header("Input", "Size on disk", "Time", "Peak memory", "Size ÷ memory")
-        for data, output in (("raw", "fixed"), ("raw.csv", "fixed.csv")):
-            fix(Path(scratch), data, output, copies * DISTINCT_ROWS, dropped)
+        fix(Path(scratch), "raw", "fixed", copies * DISTINCT_ROWS, dropped)
+        fix(Path(scratch), "raw.csv", "fixed.csv", copies // 2 * DISTINCT_ROWS, dropped)

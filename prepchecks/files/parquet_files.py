@@ -105,7 +105,7 @@ class ParquetFiles(Source):
 
     def _tables(self, names: Sequence[str]) -> Iterator[list[Cells]]:
         """These columns, in blocks that never span two files."""
-        block_rows = max(1, 2 * blocks.BLOCK_BYTES * self.n_rows // max(self.size, 1))
+        block_rows = max(1, blocks.BLOCK_BYTES * self.n_rows // max(self.size, 1))
         for at, keys in enumerate(self.keys):
             with self._opened(at) as file:
                 _, ranges = with_ranges(file)

@@ -70,6 +70,8 @@ def write_folder(tables: Iterable[pa.Table], draft: Path, keys: Sequence[str]) -
             draft,
             partition_cols=keys,
             basename_template=f"part.{at:06}.{{i}}.parquet",
+            max_partitions=max(table.num_rows, 1),
+            max_open_files=200,
             use_threads=False,  # which keeps the order of the rows
         )
     if not any(draft.iterdir()):

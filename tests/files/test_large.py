@@ -154,7 +154,8 @@ def test_the_dtypes_of_a_schema(visits, same):
     more = "ward: {dtype: category}, dose: {dtype: float32}, day: {dtype: 'datetime64[ns]'}"
     schema("iqr_bounds: 1.5", columns=f"{{{columns}, {more}}}")
     assert same("fix in.csv --schema s.yaml", "out.csv", block_bytes=500).code == 0
-    schema(columns="{n: {dtype: int64, less_than: 49}, count: {dtype: int64, nullable: true}}")
+    most = pd.read_csv("in.csv")["dose"].max()
+    schema(columns=f"{{dose: {{less_than: {most}}}, count: {{dtype: int64, nullable: true}}}}")
     assert same("check in.csv --schema s.yaml", block_bytes=500).code == 1
 
 
