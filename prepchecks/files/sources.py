@@ -62,6 +62,7 @@ class Source(ABC):
     n_rows: int
     format: str
     large: bool
+    data: Any
     dialect = Dialect()
     partitions: Sequence[str] = ()
     reading: Mapping[str, Any] = frozendict()

@@ -105,7 +105,14 @@ class Plan(Decisions):
         return quarantine(table, self.steps)
 
     def kept_rows(self, data: Any) -> Mask:
-        """A NumPy mask of the rows that `apply(data, drop_rows=True)` keeps."""
+        """A NumPy mask of the rows that `apply(data, drop_rows=True)` keeps.
+
+        >>> import pandas as pd, prepchecks as prep
+        >>> schema = prep.build_schema(prep.iqr_bounds(action="drop_rows"))
+        >>> plan = prep.fix(pd.DataFrame({"a": [1, 2, 3, 4, 5, 60]}), schema).plan
+        >>> plan.kept_rows(pd.DataFrame({"a": [100, 3, 200]})).tolist()
+        [False, True, False]
+        """
         return kept_rows(self._open(data), self._actions)
 
     def _open(self, data: Any) -> Table:
