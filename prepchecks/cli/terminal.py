@@ -16,6 +16,7 @@ lazy from rich.console import Console
 lazy from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
 from prepchecks.labels import Label, as_label, counted, show, show_some
+from prepchecks.progress import show_progress
 from prepchecks.report.report import FIELDS, Report, text_lines
 from prepchecks.scoring.results import Impact
 
@@ -48,10 +49,14 @@ class Terminal:
         progress = Progress(
             *columns, TimeElapsedColumn(), console=Console(stderr=True), transient=True
         )
-        progress.add_task(harmless(doing), total=None)
+        task = progress.add_task(harmless(doing), total=None)
+
+        def show_line(line: str) -> None:
+            progress.update(task, description=harmless(f"{doing}: {line}"))
+
         self._held = []
         try:
-            with progress:
+            with progress, show_progress(show_line):
                 yield
         finally:
             held, self._held = self._held, None

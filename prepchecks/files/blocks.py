@@ -4,9 +4,6 @@ A table in memory is a single block, so small and large files are read by the sa
 """
 
 import pickle
-import tempfile
-import threading
-import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -16,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from prepchecks.errors import PrepchecksError
+from prepchecks.engines.spool import Spool
 
 type Cells = pa.ChunkedArray
 type Keep = Callable[[Cells], Callable[[], Cells]]
@@ -41,34 +38,10 @@ def joined(blocks: Iterable[Sequence[Cells]]) -> list[Cells]:
     ]
 
 
-class Spool:
-    """A temporary file that has no name, so it is private and cannot be left behind."""
-
-    def __init__(self) -> None:
-        self._file = tempfile.SpooledTemporaryFile(BLOCK_BYTES)  # noqa: SIM115
-        self._lock = threading.Lock()
-        weakref.finalize(self, self._file.close)
-
-    def keep[T](self, block: T) -> Callable[[], T]:
-        """Put a block in the file."""
-        with self._lock:
-            try:
-                start = self._file.seek(0, 2)
-                pickle.dump(block, self._file)
-                self._file.flush()
-            except OSError as error:
-                raise PrepchecksError(
-                    f"its temporary copy cannot be written ({error.strerror}); "
-                    "set TMPDIR to a folder with more room"
-                ) from error
-
-        def fetch() -> T:
-            with self._lock:
-                self._file.seek(start)
-                fetched: T = pickle.load(self._file)
-                return fetched
-
-        return fetch
+def on_disk(spool: Spool, cells: Cells) -> Callable[[], Cells]:
+    """Keep a block in a spool. Only this process can reach that, so it is safe to unpickle."""
+    fetch = spool.add(pickle.dumps(cells))
+    return lambda: pickle.loads(fetch())
 
 
 @dataclass(frozen=True)

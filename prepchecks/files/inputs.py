@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from prepchecks.engines.spool import Spool
 from prepchecks.errors import PrepchecksError
 from prepchecks.files import blocks, formats
 from prepchecks.labels import counted, show
@@ -71,7 +72,7 @@ class Input:
         size: The number of bytes, once decompressed.
     """
 
-    def __init__(self, path: Path, spool: blocks.Spool, *, alone: bool) -> None:
+    def __init__(self, path: Path, spool: Spool, *, alone: bool) -> None:
         self.path, self.name = path, show(described([path]))
         self.prefix = "" if alone else f"{self.name}: "
         self.in_place = path != formats.STANDARD_STREAM and path.is_file()
@@ -79,7 +80,7 @@ class Input:
         self.size, self._copy = path.stat().st_size if self.in_place else 0, []
         with self.blamed():
             for piece in () if self.in_place else formats.read_pieces(path, blocks.BLOCK_BYTES):
-                self._copy.append(spool.keep(piece))
+                self._copy.append(spool.add(piece))
                 self.size += len(piece)
 
     def pieces(self) -> Iterator[bytes]:

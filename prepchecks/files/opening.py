@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from prepchecks.engines.spool import Spool
 from prepchecks.errors import PrepchecksError
 from prepchecks.files import formats
-from prepchecks.files.blocks import Spool
 from prepchecks.files.inputs import Input, files_of
 from prepchecks.files.options import Note, ReadOptions, flag
 from prepchecks.files.sources import Source

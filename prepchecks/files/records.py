@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 
 from prepchecks.errors import PrepchecksError
 from prepchecks.files.lines import LINE, count_lines
+from prepchecks.progress import report_step
 
 ROW_BYTES = 8 * 2**20
 """The longest row that Arrow is sure to read."""
@@ -91,6 +92,7 @@ def whole_rows(
     rest = b""
     for piece, following in pairwise(chain(pieces, [None])):
         content = rest + (piece or b"")
+        report_step(f"line {above + 1:,}")
         rest = _unfinished(content, dialect) if following else b""
         if len(rest) > ROW_BYTES:  # no later quote can mend it
             rest = b""

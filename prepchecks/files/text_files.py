@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from prepchecks.engines.base import Kind, Mask
 from prepchecks.engines.pandas_columns import PandasColumn
+from prepchecks.engines.spool import Spool
 from prepchecks.errors import PrepchecksError
 from prepchecks.files import blocks
 from prepchecks.files.blocks import Cells, Grid
@@ -39,7 +40,9 @@ class TextFiles(Source):
         self.options, self.stored, self.note = options, stored, note
         self.format = options.format or "csv"
         self.large = sum(file.size for file in inputs) > blocks.MEMORY_BYTES
-        self.keep: blocks.Keep = blocks.Spool().keep if self.large else blocks.in_memory
+        self.keep: blocks.Keep = (
+            partial(blocks.on_disk, Spool()) if self.large else blocks.in_memory
+        )
         self.named = self._read(inputs)
         self.names, self.n_rows = self.named.names, self.named.cells.n_rows
 

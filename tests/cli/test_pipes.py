@@ -90,3 +90,13 @@ def test_a_reader_that_leaves_early_is_no_error():
         process.stdout.close()
         assert b"Broken pipe" not in process.stderr.read()
     assert process.returncode == 0
+
+
+def test_a_terminal_is_shown_the_rule_that_is_running(run, monkeypatch):
+    write("in.csv", RAW)
+    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    outcome = run("fix in.csv -o - --schema s.yaml")
+    assert "Fixing: iqr_bounds" in outcome.err
+    assert outcome.out == FIXED
