@@ -18,7 +18,7 @@ import pyarrow.parquet
 
 import prepchecks as prep
 from benchmarks.measuring import duration, header, row
-from benchmarks.workloads import five_rules, lab_table
+from benchmarks.workloads import TARGET, five_rules, lab_table
 
 COLUMNS, DISTINCT_ROWS, FILE_ROWS = 40, 1_000_000, 250_000
 COMMAND = Path(sys.executable).with_name("prepchecks")
@@ -30,12 +30,14 @@ MEASURE = (
 
 
 def write(folder, copies):
-    """Write copies of one table, and return what a fix of it in memory drops."""
+    """Write copies of one table that differ in late digits; return what a fix in memory drops."""
     frame = lab_table(DISTINCT_ROWS, COLUMNS)
     table = pa.Table.from_pandas(frame, preserve_index=False)
     (folder / "raw").mkdir()
     with pyarrow.csv.CSVWriter(folder / "raw.csv", table.schema) as text:
         for copy in range(copies):
+            scaled = frame * (1 + copy * 1e-9)
+            table = pa.Table.from_pandas(scaled.assign(**{TARGET: frame[TARGET]}))
             if copy % 2:
                 text.write_table(table)
             for start in range(0, DISTINCT_ROWS, FILE_ROWS):
@@ -48,13 +50,13 @@ def write(folder, copies):
 
 
 def fix(folder, data, output, n_rows, dropped):
-    line = f"fix {data} --schema schema.yaml --plan plan.json -o {output}"
+    line = f"fix {data} --schema schema.yaml --plan {data}.json -o {output}"
     start = time.perf_counter()
     printed = subprocess.check_output(
         [sys.executable, "-c", MEASURE, COMMAND, *line.split()], cwd=folder
     )
     seconds, peak = time.perf_counter() - start, int(printed.split()[-1]) * 1024
-    if prep.Plan.load(folder / "plan.json").dropped != dropped:
+    if prep.Plan.load(folder / f"{data}.json").dropped != dropped:
         sys.exit("the plan drops other columns than the one made in memory")
     written = pyarrow.dataset.dataset(folder / output, format="csv" if "." in output else "parquet")
     if written.count_rows() != n_rows:
