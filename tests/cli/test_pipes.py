@@ -97,6 +97,5 @@ def test_a_terminal_is_shown_the_rule_that_is_running(run, monkeypatch):
     monkeypatch.setenv("TTY_COMPATIBLE", "1")
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    outcome = run("fix in.csv -o - --schema s.yaml")
-    assert "Fixing: iqr_bounds" in outcome.err
-    assert outcome.out == FIXED
+    outcome = run("check in.csv --schema s.yaml")
+    assert "Checking: iqr_bounds" in outcome.err
