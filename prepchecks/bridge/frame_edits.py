@@ -227,7 +227,7 @@ def _edited(schema: Any, data: Any, raising: bool, *, filling: bool) -> Any:
     table = open_table(data)
     if has_parsers(schema):  # a parser may look at other rows, as filling with the median does
         table = table.in_one_piece()
-    return table.export(partial(_run, schema, raising, filling))
+    return table.export(partial(_run, schema, raising, filling), retypes=True)
 
 
 def _run(schema: Any, raising: bool, filling: bool, part: Part) -> Any:

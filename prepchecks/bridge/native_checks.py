@@ -73,7 +73,7 @@ def transformed(schema: Any, table: Table, depth: ValidationDepth) -> Any:
     """What Pandera makes of a table that has passed, as a frame of the table's engine."""
     if any(map(_sees_other_rows, components(schema))):
         table = table.in_one_piece()
-    return table.export(partial(_transformed, schema, depth))
+    return table.export(partial(_transformed, schema, depth), retypes=True)
 
 
 def _transformed(schema: Any, depth: ValidationDepth, part: Part) -> Any:

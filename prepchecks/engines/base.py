@@ -390,5 +390,8 @@ class Table(Protocol):
     ) -> Callable[[], Part]:
         """A function that gives what `gather` gives; see `reduce_later`."""
 
-    def export(self, make: Callable[[Part], Any] = Part.export) -> Any:
-        """The kind of frame that the table was opened from, with `make` for each partition."""
+    def export(self, make: Callable[[Part], Any] = Part.export, *, retypes: bool = False) -> Any:
+        """The kind of frame that the table was opened from, with `make` for each partition.
+
+        `retypes` says that a partition without rows may not show the types that `make` gives.
+        """

@@ -67,5 +67,5 @@ class MemoryTable:
     ) -> Callable[[], Part]:
         return partial(self.gather, labels, rows)
 
-    def export(self, make: Callable[[Part], Any] = Part.export) -> Any:
+    def export(self, make: Callable[[Part], Any] = Part.export, *, retypes: bool = False) -> Any:
         return make(self.part)

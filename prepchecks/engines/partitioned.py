@@ -209,8 +209,8 @@ class PartitionedTable:
         n_rows = sum(n for n, _ in pieces)
         return replace(self._empty, columns=columns, n_rows=n_rows, rows=None, whole=True)
 
-    def export(self, make: Callable[[Part], Any] = Part.export) -> Any:
-        return self._source.export(self._making(make))
+    def export(self, make: Callable[[Part], Any] = Part.export, *, retypes: bool = False) -> Any:
+        return self._source.export(replace(self._making(make), retypes=retypes))
 
 
 def _pick(

@@ -54,6 +54,7 @@ class Pass:
 
     jobs: Sequence[Job]
     labels_repeat: bool = False
+    retypes: bool = False  # as in `Table.export`
     token: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     def __dask_tokenize__(self) -> str:

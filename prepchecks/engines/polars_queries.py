@@ -50,8 +50,14 @@ class _Spooled(Stream):
         return pl.concat(frames)
 
     def export(self, work: Pass) -> pl.LazyFrame:
-        # The first partition shows a new column's dtype, which one without rows cannot.
-        schema = next(self.mapped(work.result)).schema
+        schema = work.result(self.empty()).schema
+        # Only its values can tell the dtype of a column that Pandera or an action has made.
+        unknown = {name for name in schema if work.retypes or name not in self.header}
+        for frame in self.mapped(work.result) if unknown else ():
+            seen = {name for name in unknown if frame[name].count()}
+            schema.update({name: frame.schema[name] for name in seen})
+            if not (unknown := unknown - seen):
+                break
 
         def scan(
             names: list[str] | None, predicate: pl.Expr | None, n_rows: int | None, _: int | None

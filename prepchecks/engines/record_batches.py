@@ -88,18 +88,25 @@ def in_partitions(pieces: Iterable[Any], most: int, lengths: Sequence[int] = ())
         yield pyarrow.Table.from_batches(held)
 
 
-def result_schema(schema: Any, work: Pass, schemas: Callable[[], Iterable[Any]]) -> Any:
+def result_schema(schema: Any, work: Pass, results: Callable[[], Iterable[Any]]) -> Any:
     """The schema of what the pass makes of a source that has this one.
 
-    Only a new column's values may tell its type. Then the `schemas` of real results are read.
+    Where only values can tell a column's type, `results` gives the `types_seen` in each partition.
     """
     made = work.result(open_arrow(schema.empty_table())).schema
-    unknown = _untyped(schema)
-    for other in schemas() if _untyped(made) - unknown else ():
-        made = pyarrow.unify_schemas([made, other], promote_options="permissive")
-        if not _untyped(made) - unknown:
+    unknown = set(made.names) if work.retypes else _untyped(made) - _untyped(schema)
+    for seen in results() if unknown else ():
+        for name in unknown & seen.keys():
+            made = made.set(made.get_field_index(name), made.field(name).with_type(seen[name]))
+        if not (unknown := unknown - seen.keys()):
             break
     return made
+
+
+def types_seen(table: Any) -> dict[str, Any]:
+    """The type of each column that has a value."""
+    columns = zip(table.column_names, table.columns, strict=True)
+    return {name: column.type for name, column in columns if column.null_count < len(column)}
 
 
 def _untyped(schema: Any) -> set[str]:
@@ -145,7 +152,7 @@ class _BatchStream(Stream):
 
     def export(self, work: Pass) -> Any:
         tables = partial(self.mapped, work.result)
-        made = result_schema(self.batches.schema, work, lambda: (t.schema for t in tables()))
+        made = result_schema(self.batches.schema, work, lambda: map(types_seen, tables()))
         batches = RecordBatches(
             made,
             lambda _: (t if t.schema == made else t.cast(made) for t in tables()),

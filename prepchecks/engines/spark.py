@@ -15,7 +15,7 @@ from prepchecks.engines.arrow_tables import open_arrow
 from prepchecks.engines.base import Part, Table
 from prepchecks.engines.partitioned import PartitionedTable, Partitions
 from prepchecks.engines.passes import Job, Pass, Summaries
-from prepchecks.engines.record_batches import result_schema
+from prepchecks.engines.record_batches import result_schema, types_seen
 from prepchecks.errors import PrepchecksError
 
 _NUMBER = "prepchecks_partition"
@@ -58,14 +58,14 @@ class _SparkPartitions(Partitions):
         return merged
 
     def export(self, work: Pass) -> Any:
-        schema = result_schema(self.schema, work, partial(self._result_schemas, work))
+        schema = result_schema(self.schema, work, partial(self._result_types, work))
         made = from_arrow_schema(schema, prefer_timestamp_ntz=True)
         make = partial(_make, work, self._starts(), to_arrow_schema(made, timezone="UTC"))
         return self._numbered().mapInArrow(make, made)
 
-    def _result_schemas(self, work: Pass) -> list[Any]:
+    def _result_types(self, work: Pass) -> list[Any]:
         (job,) = work.jobs
-        describing = Job(job.edits, lambda part: [job.summarise(part).schema], operator.add)
+        describing = Job(job.edits, lambda part: [types_seen(job.summarise(part))], operator.add)
         (found,) = self.run(Pass([describing]))
         return found.value if found else []
 

@@ -36,7 +36,7 @@ def as_frame(X: Any) -> Any:
     """A frame as it is; an array or nested list as a pandas frame with the columns 0, 1, ..."""
     if is_frame(X):
         return X
-    if hasattr(type(X), "columns"):
+    if hasattr(type(X), "columns") or engine_of(X) not in (None, "pandas"):
         raise InputError(
             "X must be an array, or a pandas or Polars frame in memory, got "
             f"{type(X).__module__.partition('.')[0]}'s {type(X).__name__}; collect or compute it "

@@ -125,6 +125,9 @@ def test_a_column_is_converted_alike_where_a_partition_has_no_values(source):
     money = pa.Column(pandas_engine.Decimal(9, 2), coerce=True, nullable=True)
     schema = prep.build_schema(prep.within_bounds(0, 100), columns={"price": money})
     result = prep.fix(source({"price": [None] * 900 + ["1.5", "12345.67"]}), schema)
+    lenient = prep.build_schema(columns={"price": money})
+    converted = lenient.validate(source({"price": [None] * 900 + ["1.5"]}))
+    assert values(converted)["price"][-2:] == [None, Decimal("1.50")]
     assert values(result.data)["price"][-3:] == [None, Decimal("1.50"), Decimal("100.00")]
 
 

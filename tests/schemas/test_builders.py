@@ -53,7 +53,7 @@ def test_panderas_failures_are_findings():
 @pytest.mark.parametrize(
     ("data", "problem"),
     [
-        (np.ones((2, 2)), "expected a .*DataFrame, got ndarray"),
+        (np.ones((2, 2)), "expected a .*DataFrame, .* got ndarray"),
         (None, "got NoneType"),
         (FRAME["a"], "for a DataFrame, got a Series"),
         (FRAME[:0], "no rows"),

@@ -10,7 +10,6 @@ from prepchecks.engines import open_table
 from prepchecks.profile import Profile
 from prepchecks.stats.classes import Classes
 from prepchecks.stats.counts import ValueCounts
-from prepchecks.stats.quantiles import quantiles
 from prepchecks.strategies import messy_frames
 from tests.support.engines import in_partitions
 
@@ -79,7 +78,7 @@ def test_long_columns(order, cuts):
     profile, clean = profile_of(column.to_frame("a"), cuts), finite(column)
     shares = (0.001, 0.25, 0.5, 0.75, 0.999)
     assert profile.quantiles(["a"], *shares)["a"] == np.quantile(clean, shares).tolist()
-    around = quantiles(profile.table, (0.5,), {"a": 1e8 + 1})
+    around = profile.distances({"a": 1e8 + 1}, 0.5)
     assert around["a"] == [np.median(np.abs(clean - (1e8 + 1)))]
     assert profile.moments(["a"])["a"].std == pytest.approx(clean.std(ddof=1), rel=1e-12)
     outliers = profile.outliers({"a": (-np.inf, 1e8 + 50)})["a"]
