@@ -12,7 +12,8 @@ import numpy as np
 
 from prepchecks.actions import Action, apply_actions, repaired
 from prepchecks.actions.applying import count_dropped, refusals
-from prepchecks.engines.base import Array, Kind, Part, Table
+from prepchecks.engines.base import Array, Kind
+from prepchecks.engines.tables import Part, Table
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label
 from prepchecks.stats.base import Statistic, measure, measure_later

@@ -9,7 +9,8 @@ from operator import attrgetter
 import numpy as np
 
 from prepchecks.actions.base import Action, ColumnError
-from prepchecks.engines.base import Array, Part, Table
+from prepchecks.engines.base import Array
+from prepchecks.engines.tables import Part, Table
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label
 from prepchecks.parallel import each

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
-from prepchecks.engines.base import Column, Mask, Part, Table
+from prepchecks.engines.base import Column, Mask
+from prepchecks.engines.tables import Part, Table
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label, show
 

@@ -16,9 +16,10 @@ from prepchecks.actions.base import (
     RowAction,
 )
 from prepchecks.actions.exact import capped_decimals, capped_times
-from prepchecks.engines.base import Array, Column, Kind, Mask, Part, Rows, Stored, View
+from prepchecks.engines.base import Array, Column, Kind, Mask, Rows, Stored, View
 from prepchecks.engines.buffers import BufferPool
 from prepchecks.engines.cached_reads import decoded_once
+from prepchecks.engines.tables import Part
 from prepchecks.engines.times import clock_of
 from prepchecks.labels import Label, show
 from prepchecks.stats.exact import EXACT, beyond, clock_between, position

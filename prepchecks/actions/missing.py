@@ -8,8 +8,9 @@ import pandas as pd
 
 from prepchecks.actions.base import ActionWords
 from prepchecks.actions.new_values import AddAction, FillAction
-from prepchecks.engines.base import Array, Kind, Part
+from prepchecks.engines.base import Array, Kind
 from prepchecks.engines.pandas_columns import PandasColumn
+from prepchecks.engines.tables import Part
 from prepchecks.labels import Label, show
 from prepchecks.stats.distributions import Distribution
 from prepchecks.stats.hashes import cell_keys, mixed, term, value_key

@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 
 from prepchecks.actions.base import Action, ColumnError
-from prepchecks.engines.base import Column, Part
+from prepchecks.engines.base import Column
 from prepchecks.engines.new_values import fill_missing, new_column
+from prepchecks.engines.tables import Part
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label
 

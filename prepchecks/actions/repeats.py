@@ -7,7 +7,8 @@ import numpy as np
 
 from prepchecks.actions.base import Action
 from prepchecks.actions.rows import AcrossColumns
-from prepchecks.engines.base import Array, Mask, Part, Table
+from prepchecks.engines.base import Array, Mask
+from prepchecks.engines.tables import Part, Table
 from prepchecks.stats.hashes import hash_rows
 from prepchecks.stats.known_rows import KnownRows
 from prepchecks.stats.repeats import find_repeats, first_equal, repeated_rows

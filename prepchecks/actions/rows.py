@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from prepchecks.actions.base import ROWS_DROPPED, RowAction
-from prepchecks.engines.base import Mask, Part
+from prepchecks.engines.base import Mask
+from prepchecks.engines.tables import Part
 from prepchecks.labels import Label, show
 from prepchecks.stats.digests import row_hashes
 from prepchecks.stats.hashes import cell_keys, value_key

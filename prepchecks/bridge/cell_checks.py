@@ -17,7 +17,7 @@ from prepchecks.bridge.layout import Layout, clone, matches
 from prepchecks.bridge.native_checks import native_findings
 from prepchecks.bridge.unique_keys import JOINT_KEY, repeated_keys
 from prepchecks.engines import reopened
-from prepchecks.engines.base import Part, Table
+from prepchecks.engines.tables import Part, Table
 from prepchecks.errors import PrepchecksError
 from prepchecks.json_values import through_json
 from prepchecks.labels import Label, as_label, show

@@ -20,7 +20,7 @@ from prepchecks.bridge.dtypes import describe
 from prepchecks.bridge.layout import clone, for_polars, library_of, matches
 from prepchecks.bridge.native_checks import frame_for, run_pandera
 from prepchecks.engines import engine_of, open_table
-from prepchecks.engines.base import Part
+from prepchecks.engines.tables import Part
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label, as_label, show
 

@@ -31,7 +31,8 @@ from prepchecks.bridge.layout import (
     pandera_class,
 )
 from prepchecks.engines import engine_of, open_table
-from prepchecks.engines.base import Array, Part, Table
+from prepchecks.engines.base import Array
+from prepchecks.engines.tables import Part, Table
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label, as_label, counted, show
 from prepchecks.rules.findings import LEFT_AS_IT_IS, Finding, PlainValues

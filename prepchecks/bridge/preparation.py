@@ -17,7 +17,7 @@ from prepchecks.bridge.dtypes import describe
 from prepchecks.bridge.frame_edits import FrameEdits
 from prepchecks.bridge.layout import Layout, Site, for_polars, level_label, other_library
 from prepchecks.engines import engine_of, open_table
-from prepchecks.engines.base import Part, Table
+from prepchecks.engines.tables import Part, Table
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label
 from prepchecks.profile import Profile

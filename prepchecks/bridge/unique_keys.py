@@ -7,7 +7,8 @@ from itertools import chain
 
 import numpy as np
 
-from prepchecks.engines.base import Array, Part, Table
+from prepchecks.engines.base import Array
+from prepchecks.engines.tables import Part, Table
 from prepchecks.labels import Label, counted, show_some
 from prepchecks.rules.findings import Finding
 from prepchecks.stats.hashes import hash_rows

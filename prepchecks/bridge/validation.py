@@ -27,7 +27,8 @@ from prepchecks.bridge.preparation import (
     prepare_table,
 )
 from prepchecks.engines import engine_of, open_table, shallow_copy
-from prepchecks.engines.base import Array, Table
+from prepchecks.engines.base import Array
+from prepchecks.engines.tables import Table
 from prepchecks.errors import PrepchecksError
 from prepchecks.rules.findings import Finding
 from prepchecks.rules.judging import announce, emit_warnings

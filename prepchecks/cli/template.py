@@ -8,7 +8,8 @@ import yaml
 
 from prepchecks.bridge.registration import RULES
 from prepchecks.engines import open_table
-from prepchecks.engines.base import Kind, Part
+from prepchecks.engines.base import Kind
+from prepchecks.engines.tables import Part
 from prepchecks.labels import Label
 from prepchecks.rules.base import Rule
 from prepchecks.rules.calls import arguments

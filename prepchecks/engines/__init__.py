@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from prepchecks.engines.base import Part, Table
 from prepchecks.engines.memory import MemoryTable
 from prepchecks.engines.pandas import open_pandas, rows_of
+from prepchecks.engines.tables import Part, Table
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label
 lazy from prepchecks.engines.arrow_tables import open_arrow

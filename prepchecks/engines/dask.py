@@ -14,7 +14,7 @@ from dask.dataframe import from_map
 from dask.dataframe.utils import clear_known_categories
 from dask.task_spec import Task, TaskRef
 
-from prepchecks.engines.base import Array, Column, Kind, Part, Table
+from prepchecks.engines.base import Array, Column, Kind
 from prepchecks.engines.buffers import BufferPool
 from prepchecks.engines.cached_reads import decoded_once
 from prepchecks.engines.pandas import open_pandas
@@ -22,6 +22,7 @@ from prepchecks.engines.pandas_columns import PandasColumn, PartitionColumn
 from prepchecks.engines.pandas_types import ColumnType, common_type
 from prepchecks.engines.partitioned import PartitionedTable, Partitions
 from prepchecks.engines.passes import Pass, Summaries
+from prepchecks.engines.tables import Part, Table
 from prepchecks.labels import Label
 
 _FAN_IN = 4

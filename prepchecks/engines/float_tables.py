@@ -4,10 +4,11 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from prepchecks.engines.base import Array, Column, Part, Table
+from prepchecks.engines.base import Array, Column
 from prepchecks.engines.memory import MemoryTable
 from prepchecks.engines.pandas import open_pandas
 from prepchecks.engines.pandas_columns import PandasColumn
+from prepchecks.engines.tables import Part, Table
 
 
 def table_of(arrays: Iterable[Array], n_rows: int) -> Table:

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from prepchecks.engines.base import Column, Needs, Part, Table
+from prepchecks.engines.base import Column
+from prepchecks.engines.tables import Needs, Part, Table
 from prepchecks.labels import Label
 
 

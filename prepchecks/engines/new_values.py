@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from prepchecks.engines.base import Column, Kind, Mask, Part, Stored
+from prepchecks.engines.base import Column, Kind, Mask, Stored
 from prepchecks.engines.decimals import to_decimals
 from prepchecks.engines.pandas_columns import PandasColumn
+from prepchecks.engines.tables import Part
 from prepchecks.engines.times import clock_of, like, nanoseconds
 from prepchecks.errors import PrepchecksError
 

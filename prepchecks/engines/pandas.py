@@ -10,10 +10,11 @@ import pandas as pd
 from numpy.typing import NDArray
 from pandas.api.internals import create_dataframe_from_blocks  # type: ignore[import-not-found]
 
-from prepchecks.engines.base import CHUNK_ROWS, Array, Column, Kind, Part, Rows, Stored, View
+from prepchecks.engines.base import CHUNK_ROWS, Array, Column, Kind, Rows, Stored, View
 from prepchecks.engines.buffers import BufferPool
 from prepchecks.engines.cached_reads import decoded_once
 from prepchecks.engines.pandas_columns import PandasColumn
+from prepchecks.engines.tables import Part
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label, as_label, require_distinct
 from prepchecks.parallel import each

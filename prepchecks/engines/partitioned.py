@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from prepchecks.engines.base import Column, Needs, Part, Stored, Table
+from prepchecks.engines.base import Column, Stored
 from prepchecks.engines.passes import Edit, Job, Pass, Summaries
+from prepchecks.engines.tables import Needs, Part, Table
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label
 from prepchecks.progress import report_step

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from prepchecks.engines.base import Needs, Part
+from prepchecks.engines.tables import Needs, Part
 from prepchecks.labels import Label
 from prepchecks.parallel import one_thread
 

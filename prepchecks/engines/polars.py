@@ -11,10 +11,11 @@ import polars as pl
 from numpy.typing import NDArray
 
 from prepchecks.engines import arrow, arrow_values
-from prepchecks.engines.base import Array, Column, Kind, Mask, Part, Rows, Stored
+from prepchecks.engines.base import Array, Column, Kind, Mask, Rows, Stored
 from prepchecks.engines.buffers import BufferPool
 from prepchecks.engines.cached_reads import decoded_once
 from prepchecks.engines.pandas_columns import PandasColumn
+from prepchecks.engines.tables import Part
 from prepchecks.engines.times import Ticks
 from prepchecks.errors import require
 from prepchecks.labels import Label

@@ -6,13 +6,13 @@ from typing import Any
 import polars as pl
 from polars.io.plugins import register_io_source
 
-from prepchecks.engines.base import Part, Table
 from prepchecks.engines.memory import MemoryTable
 from prepchecks.engines.partitioned import PartitionedTable
 from prepchecks.engines.passes import Pass
 from prepchecks.engines.polars import open_polars
 from prepchecks.engines.spool import Spool
 from prepchecks.engines.streams import Stream, first_or_all, partition_rows
+from prepchecks.engines.tables import Part, Table
 from prepchecks.labels import Label
 
 

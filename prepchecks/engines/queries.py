@@ -15,11 +15,11 @@ import pyarrow
 lazy import ibis
 
 from prepchecks.engines.arrow_tables import open_arrow
-from prepchecks.engines.base import Table
 from prepchecks.engines.memory import MemoryTable
 from prepchecks.engines.record_batches import RecordBatches, in_partitions, open_batches
 from prepchecks.engines.spool import Spool
 from prepchecks.engines.streams import first_or_all, partition_rows
+from prepchecks.engines.tables import Table
 
 _NOT_IN_ARROW = ("enum", "uuid", "hugeint")  # they would come back as text and as decimals
 

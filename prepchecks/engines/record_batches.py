@@ -7,10 +7,10 @@ from typing import Any
 import pyarrow
 
 from prepchecks.engines.arrow_tables import open_arrow
-from prepchecks.engines.base import Part, Table
 from prepchecks.engines.partitioned import PartitionedTable
 from prepchecks.engines.passes import Pass
 from prepchecks.engines.streams import Stream, partition_rows
+from prepchecks.engines.tables import Part, Table
 from prepchecks.labels import Label
 
 type Reader = Callable[[list[str] | None], Iterable[Any]]

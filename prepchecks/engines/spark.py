@@ -12,10 +12,10 @@ from pyspark.sql import functions
 from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 
 from prepchecks.engines.arrow_tables import open_arrow
-from prepchecks.engines.base import Part, Table
 from prepchecks.engines.partitioned import PartitionedTable, Partitions
 from prepchecks.engines.passes import Job, Pass, Summaries
 from prepchecks.engines.record_batches import result_schema, types_seen
+from prepchecks.engines.tables import Part, Table
 from prepchecks.errors import PrepchecksError
 
 _NUMBER = "prepchecks_partition"

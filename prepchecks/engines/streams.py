@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from typing import Any
 
-from prepchecks.engines.base import Part
 from prepchecks.engines.partitioned import Partitions
 from prepchecks.engines.passes import Pass, Summaries
+from prepchecks.engines.tables import Part
 from prepchecks.labels import Label
 from prepchecks.parallel import thread_count
 from prepchecks.progress import report_step

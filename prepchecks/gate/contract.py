@@ -10,8 +10,8 @@ from prepchecks.bridge.checks import RuleCheck
 from prepchecks.bridge.index_columns import index_names
 from prepchecks.bridge.layout import Layout
 from prepchecks.bridge.registration import RULES
-from prepchecks.engines.base import Part, Table
 from prepchecks.engines.memory import MemoryTable
+from prepchecks.engines.tables import Part, Table
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label
 from prepchecks.profile import Profile

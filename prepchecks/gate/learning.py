@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from prepchecks.engines.base import Array, Column, Kind, Part
+from prepchecks.engines.base import Array, Column, Kind
 from prepchecks.engines.pandas_columns import PandasColumn
+from prepchecks.engines.tables import Part
 from prepchecks.errors import PrepchecksError
 from prepchecks.gate.cells import (
     HASH_BITS,

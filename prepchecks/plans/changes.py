@@ -8,7 +8,8 @@ from functools import partial
 import numpy as np
 
 from prepchecks.actions import Action, apply_actions, repaired
-from prepchecks.engines.base import Array, Column, Mask, Part, Table
+from prepchecks.engines.base import Array, Column, Mask
+from prepchecks.engines.tables import Part, Table
 from prepchecks.labels import Label
 
 

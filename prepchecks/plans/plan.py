@@ -15,7 +15,8 @@ from prepchecks.bridge.edits_file import code_in
 from prepchecks.bridge.frame_edits import FrameEdits
 from prepchecks.bridge.layout import Layout
 from prepchecks.engines import open_table
-from prepchecks.engines.base import Mask, Part, Table
+from prepchecks.engines.base import Mask
+from prepchecks.engines.tables import Part, Table
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label, as_label, counted, require_columns
 from prepchecks.plans.batch_schema import Margin, gate_of_plan

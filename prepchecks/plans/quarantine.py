@@ -9,7 +9,8 @@ import numpy as np
 
 from prepchecks.actions import Action, apply_actions
 from prepchecks.actions.applying import across_partitions
-from prepchecks.engines.base import Array, Part, Table
+from prepchecks.engines.base import Array
+from prepchecks.engines.tables import Part, Table
 from prepchecks.plans.steps import Step
 
 REASON = "drop_reason"

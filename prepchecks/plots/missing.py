@@ -6,7 +6,8 @@ import numpy as np
 lazy from matplotlib.axes import Axes
 lazy from matplotlib.colors import ListedColormap
 
-from prepchecks.engines.base import Array, Part
+from prepchecks.engines.base import Array
+from prepchecks.engines.tables import Part
 from prepchecks.labels import Label, counted
 from prepchecks.plots import canvas
 from prepchecks.plots.classes import NO_GAPS, uneven_first

@@ -12,7 +12,7 @@ import pandera
 from pandera.errors import SchemaWarning
 
 from prepchecks import errors
-from prepchecks.engines.base import Table
+from prepchecks.engines.tables import Table
 from prepchecks.errors import PrepchecksError, SkippedColumnWarning
 from prepchecks.labels import Label, counted, require_columns
 from prepchecks.profile import Profile

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from prepchecks.engines.base import Kind, Part
+from prepchecks.engines.base import Kind
+from prepchecks.engines.tables import Part
 from prepchecks.labels import Label, show
 from prepchecks.profile import Profile
 from prepchecks.rules.base import Rule

@@ -11,7 +11,8 @@ lazy from scipy.stats import rankdata
 lazy from sklearn import model_selection  # type: ignore[import-untyped]
 
 from prepchecks.actions import Action, ColumnError, apply_actions
-from prepchecks.engines.base import Array, Kind, Part, Table
+from prepchecks.engines.base import Array, Kind
+from prepchecks.engines.tables import Part, Table
 from prepchecks.errors import PrepchecksError
 from prepchecks.fixer.stages import run_stages
 from prepchecks.labels import Label

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from prepchecks.engines.base import Mask, Table
+from prepchecks.engines.base import Mask
+from prepchecks.engines.tables import Table
 from prepchecks.labels import Label
 from prepchecks.profile import Profile
 from prepchecks.rules.findings import Concern, Finding

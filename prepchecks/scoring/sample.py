@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from prepchecks.engines import open_table
-from prepchecks.engines.base import Array, Kind, Table
+from prepchecks.engines.base import Array, Kind
+from prepchecks.engines.tables import Table
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label, counted, show
 from prepchecks.profile import Profile

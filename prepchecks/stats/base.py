@@ -5,8 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial, reduce
 from typing import Any, ClassVar
 
-from prepchecks.engines.base import CHUNK_ROWS, Column, Part, Table
+from prepchecks.engines.base import CHUNK_ROWS, Column
 from prepchecks.engines.blocks import in_blocks
+from prepchecks.engines.tables import Part, Table
 from prepchecks.labels import Label
 from prepchecks.parallel import each
 

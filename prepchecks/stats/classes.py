@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from prepchecks.engines.base import Array, Column, Kind, Part, Table
+from prepchecks.engines.base import Array, Column, Kind
 from prepchecks.engines.blocks import count_each, in_blocks
+from prepchecks.engines.tables import Part, Table
 from prepchecks.labels import Label, as_label
 from prepchecks.stats.counts import Tally, discrete_limit
 

@@ -8,8 +8,9 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from prepchecks.engines.base import Array, Column, Kind, Table
+from prepchecks.engines.base import Array, Column, Kind
 from prepchecks.engines.blocks import Block, count_each
+from prepchecks.engines.tables import Table
 from prepchecks.labels import Label
 from prepchecks.stats.base import BlockStatistic, Measure, Statistic
 

@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from prepchecks.engines.base import Array, Column, Kind, Part
+from prepchecks.engines.base import Array, Column, Kind
 from prepchecks.engines.decimals import as_decimal
+from prepchecks.engines.tables import Part
 from prepchecks.engines.times import DAY, Ticks, of_objects
 from prepchecks.labels import Label
 from prepchecks.stats.base import Statistic

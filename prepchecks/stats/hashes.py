@@ -16,7 +16,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from prepchecks.engines.base import Array, Column, Kind, Part
+from prepchecks.engines.base import Array, Column, Kind
+from prepchecks.engines.tables import Part
 from prepchecks.engines.times import Clock, clock_of, nanoseconds
 from prepchecks.labels import Label
 from prepchecks.stats.digests import is_number, remainder

@@ -9,7 +9,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from prepchecks.engines.base import Array, Column, Kind, Mask, Part, Table
+from prepchecks.engines.base import Array, Column, Kind, Mask
+from prepchecks.engines.tables import Part, Table
 from prepchecks.labels import Label
 from prepchecks.stats.hashes import portable_keys, term
 

@@ -13,7 +13,8 @@ from typing import NamedTuple
 import numpy as np
 lazy from scipy.linalg import qr_delete, solve_triangular
 
-from prepchecks.engines.base import Array, Part, Table
+from prepchecks.engines.base import Array
+from prepchecks.engines.tables import Part, Table
 from prepchecks.labels import Label
 from prepchecks.stats.moments import Moments
 

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 import scipy  # its submodules load on first use
 
-from prepchecks.engines.base import Array, Part
+from prepchecks.engines.base import Array
+from prepchecks.engines.tables import Part
 from prepchecks.errors import require
 from prepchecks.labels import Label
 from prepchecks.parallel import each, thread_count

@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from prepchecks.engines.base import Array, Mask, Table
+from prepchecks.engines.base import Array, Mask
+from prepchecks.engines.tables import Table
 from prepchecks.labels import Label
 from prepchecks.parallel import each
 from prepchecks.stats.pair_sums import Scaled, Sums, pair_sums, strips, tiles

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from prepchecks.engines.base import Array, Mask, Part, Table
+from prepchecks.engines.base import Array, Mask
 from prepchecks.engines.blocks import floats_of, per_column
+from prepchecks.engines.tables import Part, Table
 from prepchecks.labels import Label
 from prepchecks.parallel import each
 from prepchecks.stats.moments import zero_unless

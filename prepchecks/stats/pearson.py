@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from prepchecks.engines.base import CHUNK_ROWS, Array, Part, Table
+from prepchecks.engines.base import CHUNK_ROWS, Array
 from prepchecks.engines.blocks import floats_of
 from prepchecks.engines.memory import MemoryTable
+from prepchecks.engines.tables import Part, Table
 from prepchecks.labels import Label
 from prepchecks.parallel import each
 from prepchecks.stats.base import measure

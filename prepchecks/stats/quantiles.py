@@ -14,8 +14,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from prepchecks.engines.base import Array, Column, Table
+from prepchecks.engines.base import Array, Column
 from prepchecks.engines.blocks import Block, count_each, per_column
+from prepchecks.engines.tables import Table
 from prepchecks.labels import Label
 from prepchecks.stats.base import BlockStatistic, Measure
 

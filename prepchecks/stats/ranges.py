@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from prepchecks.engines.base import Array, Column, Kind, Mask, Part
+from prepchecks.engines.base import Array, Column, Kind, Mask
 from prepchecks.engines.blocks import Block, count_each, per_column
+from prepchecks.engines.tables import Part
 from prepchecks.stats.base import BlockStatistic
 
 EXAMPLES = 3

@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 lazy from scipy.stats import kendalltau
 
-from prepchecks.engines.base import Array, Column, Part
+from prepchecks.engines.base import Array, Column
 from prepchecks.engines.float_tables import table_of
+from prepchecks.engines.tables import Part
 from prepchecks.parallel import each
 from prepchecks.stats.moments import dots
 from prepchecks.stats.pair_search import Pair, PairSearch, Verdicts

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 lazy from scipy.special import pdtrc
 
-from prepchecks.engines.base import Array, Column, Kind, Mask, Part, Table
+from prepchecks.engines.base import Array, Column, Kind, Mask
+from prepchecks.engines.tables import Part, Table
 from prepchecks.labels import Label
 from prepchecks.stats.hashes import cell_keys, hash_rows, term
 

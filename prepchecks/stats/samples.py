@@ -7,8 +7,9 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from prepchecks.engines.base import Array, Kind, Part, Table
+from prepchecks.engines.base import Array, Kind
 from prepchecks.engines.pandas_columns import PandasColumn
+from prepchecks.engines.tables import Part, Table
 from prepchecks.labels import Label
 from prepchecks.stats.hashes import hash_rows, mixed
 from prepchecks.stats.random_numbers import generator

@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from prepchecks.engines.base import Array, Mask, Part, Rows
+from prepchecks.engines.base import Array, Mask, Rows
+from prepchecks.engines.tables import Part
 from prepchecks.parallel import each_product
 from prepchecks.stats.pair_sums import Scaled, Spread, Sums, read_scaled, strips
 from prepchecks.stats.random_numbers import generator

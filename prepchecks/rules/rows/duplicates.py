@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from prepchecks.actions.repeats import DropRepeatedRows
-from prepchecks.engines.base import Array, Part
+from prepchecks.engines.base import Array
+from prepchecks.engines.tables import Part
 from prepchecks.labels import Label, show
 from prepchecks.profile import Profile
 from prepchecks.rules.base import Rule, Scope, Stage

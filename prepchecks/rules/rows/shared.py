@@ -7,7 +7,7 @@ from typing import Any
 
 from prepchecks.actions.repeats import DropSharedRows
 from prepchecks.engines import engine_of, open_table
-from prepchecks.engines.base import Part
+from prepchecks.engines.tables import Part
 from prepchecks.labels import Label, show_some
 from prepchecks.profile import Profile
 from prepchecks.rules.base import Rule, Scope, Stage
