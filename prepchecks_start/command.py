@@ -1,6 +1,7 @@
 """The entry point of the `prepchecks` command."""
 
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib.util import find_spec
 
@@ -15,4 +16,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if not all(map(find_spec, _PACKAGES)):
         print(f"Error: {MissingExtraError.naming('cli', 'the command')}", file=sys.stderr)
         sys.exit(2)
-    commands.main(arguments, prog_name="prepchecks")
+    with warnings.catch_warnings():
+        # Pandera imports PySpark where that is installed, and PySpark warns of pandas 3.
+        warnings.filterwarnings("ignore", category=FutureWarning, module="pyspark")
+        commands.main(arguments, prog_name="prepchecks")

@@ -134,7 +134,8 @@ class _BatchStream(Stream):
         # Without any column, Arrow's tables lose count of their rows.
         names = None if labels is None else [n for n in schema.names if n in labels]
         pieces = self.batches.read(schema.names[:1] if names == [] else names)
-        kept, size = [], None
+        kept: list[Any] = []
+        size = None
         for table in in_partitions(pieces, partition_rows(len(schema)), self.lengths):
             size = (size or 0) + table.get_total_buffer_size()
             keeps = size <= _KEPT_BYTES and table.num_columns == len(schema)

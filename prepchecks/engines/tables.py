@@ -12,7 +12,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from prepchecks.engines.base import Column, Rows, Selected, Stored
+from prepchecks.engines.base import Column, Mask, Rows, Selected, Stored
 from prepchecks.labels import Label
 
 Needs = Callable[[set[Label]], set[Label]]
