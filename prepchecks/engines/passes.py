@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from typing import Any, NamedTuple
 
 from prepchecks.engines.tables import Needs, Part
@@ -104,12 +105,5 @@ class Pass:
         ]
 
     def merge_all(self, found: Iterable[Summaries]) -> Summaries:
-        """Merge as a balanced tree, in which a sketch loses least, while holding few summaries."""
-        stack: list[Summaries] = []
-        for count, summaries in enumerate(found, 1):
-            stack.append(summaries)
-            for _ in range((count & -count).bit_length() - 1):
-                stack[-2:] = [self.merge(*stack[-2:])]
-        while len(stack) > 1:
-            stack[-2:] = [self.merge(*stack[-2:])]
-        return stack[0]
+        """The summaries of consecutive partitions, merged as they come."""
+        return reduce(self.merge, found)

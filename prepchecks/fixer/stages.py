@@ -37,10 +37,11 @@ def run_stages(
     progress = _clean(progress, rules, stage[Stage.CLEAN], coercions)
     announce(progress.profile, before_repairs[len(stage[Stage.CLEAN]) :])
     progress = _in_turn(progress, rules, stage[Stage.COLUMN] + stage[Stage.ROW])
+    _look_past_caps(progress, rules, stage[Stage.OUTLIER], early, stage[Stage.CROSS])
     progress = _outliers(progress, rules, stage[Stage.OUTLIER])
     # A column that fails after the outlier repairs is dropped now. Otherwise the rules across
     # columns might keep it, and drop a good column for being similar to it.
-    announce(progress.profile, [rules[at] for at in stage[Stage.CROSS]])
+    announce(progress.profile, _after_outliers(progress, rules, early, stage[Stage.CROSS]))
     before_cross = _settle(progress, rules, early)
     while True:
         progress = _in_turn(before_cross, rules, stage[Stage.CROSS])
@@ -111,9 +112,31 @@ def _in_turn(progress: Progress, rules: Sequence[Placed], order: Sequence[int]) 
     return progress
 
 
+def _after_outliers(
+    progress: Progress, rules: Sequence[Placed], early: Sequence[int], cross: Sequence[int]
+) -> list[Placed]:
+    """The rules that judge the table once its outliers have been repaired."""
+    return [*_frozen(progress, rules, early).values(), *(rules[at] for at in cross)]
+
+
+def _look_past_caps(
+    progress: Progress,
+    rules: Sequence[Placed],
+    order: Sequence[int],
+    early: Sequence[int],
+    cross: Sequence[int],
+) -> None:
+    """Let the pass that counts the outliers also measure the capped table for the later rules."""
+    profile = progress.profile
+    announce(profile, [rules[at] for at in order])
+    if profile.table.partitioned and len(order) == 1 and not progress.added:
+        placed = rules[order[0]]
+        if caps := placed.rule.likely_repairs(profile, placed.scope(profile.table.columns)):
+            announce(profile.expect_repairs(caps), _after_outliers(progress, rules, early, cross))
+
+
 def _outliers(progress: Progress, rules: Sequence[Placed], order: Sequence[int]) -> Progress:
     """Let every rule learn from the same table, and then make the repairs in their turns."""
-    announce(progress.profile, [rules[at] for at in order])
     found = [rules[at].judge(progress.profile) for at in order]
     for at, findings in zip(order, found, strict=True):
         progress = progress.note(at, findings)
@@ -127,13 +150,18 @@ def _outliers(progress: Progress, rules: Sequence[Placed], order: Sequence[int])
     return progress
 
 
-def _settle(progress: Progress, rules: Sequence[Placed], order: Sequence[int]) -> Progress:
-    """Judge again whatever a later repair may have disturbed, until no repair is left to make."""
-    again = {
+def _frozen(progress: Progress, rules: Sequence[Placed], order: Sequence[int]) -> dict[int, Placed]:
+    """Those of the rules that a later repair may make fail again, with what they have learned."""
+    return {
         at: replace(rules[at], rule=frozen)
         for at in order
         if rules[at].rule.repairs and (frozen := rules[at].rule.freeze(progress.judged[at]))
     }
+
+
+def _settle(progress: Progress, rules: Sequence[Placed], order: Sequence[int]) -> Progress:
+    """Judge again whatever a later repair may have disturbed, until no repair is left to make."""
+    again = _frozen(progress, rules, order)
     for _ in range(_MOST_ROUNDS):
         before = progress
         announce(progress.profile, again.values())

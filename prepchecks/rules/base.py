@@ -220,6 +220,13 @@ class Rule(ParameterChecks, ABC):
         """
         return iter(())
 
+    def likely_repairs(self, profile: Profile, scope: Scope) -> list[Action]:
+        """The repairs that `judge` will probably give, if they are known before its last pass.
+
+        That pass can then measure the repaired table too.
+        """
+        return []
+
     def parameter(self, name: str) -> Any:
         """One parameter, as a schema file is to hold it."""
         return getattr(self, name)

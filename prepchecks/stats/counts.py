@@ -1,8 +1,9 @@
 """Counts of missing values, of distinct values and of the commonest values."""
 
+import math
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
@@ -67,6 +68,18 @@ def tally_sorted(
     return found
 
 
+def _merge_sorted(values: Array, counts: Array, others: Array, more: Array) -> tuple[Array, Array]:
+    """Two tallies of ascending numbers as one, without sorting them again."""
+    if values.dtype != others.dtype or not len(values):
+        values, at = np.unique(np.append(values, others), return_inverse=True)
+        return values, np.bincount(at, np.append(counts, more)).astype(np.int64)
+    at = values.searchsorted(others)
+    known = values[np.minimum(at, len(values) - 1)] == others
+    counts, places = counts.copy(), at[~known]
+    counts[at[known]] += more[known]
+    return np.insert(values, places, others[~known]), np.insert(counts, places, more[~known])
+
+
 def _distinct_at_least(columns: Sequence[Column], enough: int | None) -> list[int]:
     """A lower bound on each column's number of distinct values.
 
@@ -127,8 +140,7 @@ class _Tallied(BlockStatistic[Tally | int, Any]):
             return max(part for part in (first, second) if isinstance(part, int))
         values: Array | list[Any]
         if isinstance(first.values, np.ndarray) and isinstance(second.values, np.ndarray):
-            values, at = np.unique(np.append(first.values, second.values), return_inverse=True)
-            counts = np.bincount(at, np.append(first.counts, second.counts)).astype(np.int64)
+            values, counts = _merge_sorted(first.values, first.counts, second.values, second.counts)
         else:
             total = Counter(dict(zip(first.values, first.counts.tolist(), strict=True)))
             total.update(dict(zip(second.values, second.counts.tolist(), strict=True)))
@@ -193,14 +205,18 @@ class _TopCountsUnlessVaried(TopCounts):
 
 @dataclass(frozen=True)
 class _DistinctAtLeast(Statistic[Array, int]):
-    """Each value sets one of `bits` bits, so there are at least as many values as set bits."""
+    """Each value sets one of `bits` bits, so there are at least as many values as set bits.
+
+    Only the first `share` of a partition's rows is read.
+    """
 
     bits: int
+    share: float
     chunked = False
 
     def summarise(self, column: Column) -> Array:
         seen, half = np.zeros(self.bits, dtype=bool), np.uint64(32)
-        for keys in self._keys(column):
+        for keys in self._keys(column.take(slice(math.ceil(self.share * len(column))))):
             keys ^= keys >> half
             keys *= np.uint64(0x9E3779B97F4A7C15)
             keys >>= half
@@ -227,29 +243,40 @@ class _DistinctAtLeast(Statistic[Array, int]):
 type _ByLabel = dict[Label, Statistic[Any, Any]]
 
 
-def first_counts(table: Table, labels: Sequence[Label], most: int) -> list[_ByLabel]:
-    """What `frequencies` measures first on partitions, which settles nearly every column."""
-    if most <= _SMALL_TALLY:
-        return [dict.fromkeys(labels, TopCounts(most))]
-    tallies: _ByLabel = dict.fromkeys(labels, _TopCountsUnlessVaried(most))
-    hashable = [c for c in labels if (kind := table.columns[c].kind).numeric or kind is Kind.TEXT]
-    return [tallies, dict.fromkeys(hashable, _DistinctAtLeast(2 * most))]
+class _FirstCounts(NamedTuple):
+    """What `frequencies` measures first, which settles nearly every column."""
+
+    exact: _ByLabel
+    likely: _ByLabel
+    bits: _ByLabel
 
 
-def frequencies(
-    table: Table, measure: Measure, labels: Sequence[Label], most: int
-) -> dict[Label, Frequencies]:
-    """Each column's `Frequencies`, exact if it has at most `most` distinct values."""
+def first_counts(
+    table: Table, gaps: Callable[[], Mapping[Label, int]], labels: Sequence[Label], most: int
+) -> _FirstCounts:
+    """Tallies of measurements would gather a good part of a table in partitions.
+
+    For those columns, a small set of bits shows that they have too many distinct values.
+    """
     if not table.partitioned or most <= _SMALL_TALLY:
-        return measure(dict.fromkeys(labels, TopCounts(most)))
-    # Tallies of measurements would gather a good part of the table. For those columns, a small set
-    # of bits shows that they have too many distinct values.
-    tallies, bits = first_counts(table, labels, most)
-    found = measure(tallies)
-    unsure = {c: None for c in labels if not found[c].exact and found[c].distinct <= most}
-    for label, least in measure({c: bits[c] for c in unsure if c in bits}).items():
+        return _FirstCounts(dict.fromkeys(labels, TopCounts(most)), {}, {})
+    bits: _ByLabel = {}
+    for label, n_missing in gaps().items():
+        kind, n_values = table.columns[label].kind, table.n_rows - n_missing
+        if (kind.numeric or kind is Kind.TEXT) and n_values > 2 * most:
+            bits[label] = _DistinctAtLeast(2 * most, min(3 * most / n_values, 1))
+    exact: _ByLabel = {label: TopCounts(most) for label in labels if label not in bits}
+    return _FirstCounts(exact, dict.fromkeys(bits, _TopCountsUnlessVaried(most)), bits)
+
+
+def frequencies(first: _FirstCounts, measure: Measure, most: int) -> dict[Label, Frequencies]:
+    """Each column's `Frequencies`, exact if it has at most `most` distinct values."""
+    found = measure(first.likely)
+    unsure = [c for c, counts in found.items() if not counts.exact and counts.distinct <= most]
+    for label, least in measure({c: first.bits[c] for c in unsure}).items():
         found[label] = Frequencies(least)
-    return found | measure({c: TopCounts(most) for c in unsure if found[c].distinct <= most})
+    unsure = [label for label in unsure if found[label].distinct <= most]
+    return found | measure(first.exact) | measure(dict.fromkeys(unsure, TopCounts(most)))
 
 
 DISCRETE_VALUES = 20

@@ -143,22 +143,28 @@ class PairSearch(ABC):
         """
         places = self._open_counts().nonzero()[0]
         for left, right in tiles(places, places[places < self.focus] if only is None else only):
-            sums = pair_sums(
-                table,
-                [columns[at] for at in left],
-                None if left is right else [columns[at] for at in right],
-                dtype,
-                step,
-            )
-            state = self._state.take(left, axis=0).take(right, axis=1)
-            pieces = strips(*state.shape)
-            judge = partial(self._judge_strip, decide, sums, state, left, right, step == 1)
-            each(judge, pieces, rows=state.size // len(pieces))
-            if left is right:  # rounding may settle a pair from one side only
-                state = np.maximum(state, state.T)
-            self._state[np.ix_(left, right)] = state
-            if left is not right:
-                self._state[np.ix_(right, left)] = state.T
+            others = None if left is right else [columns[at] for at in right]
+            sums = pair_sums(table, [columns[at] for at in left], others, dtype, step)()
+            self._judge_tile(decide, sums, left, right, all_rows=step == 1)
+
+    def _judge_tile(
+        self,
+        decide: Callable[[Sums, Array, Array], Verdicts],
+        sums: Sums,
+        left: Array,
+        right: Array,
+        *,
+        all_rows: bool,
+    ) -> None:
+        state = self._state.take(left, axis=0).take(right, axis=1)
+        pieces = strips(*state.shape)
+        judge = partial(self._judge_strip, decide, sums, state, left, right, all_rows)
+        each(judge, pieces, rows=state.size // len(pieces))
+        if left is right:  # rounding may settle a pair from one side only
+            state = np.maximum(state, state.T)
+        self._state[np.ix_(left, right)] = state
+        if left is not right:
+            self._state[np.ix_(right, left)] = state.T
 
     def _judge_strip(
         self,

@@ -1,6 +1,6 @@
 """Pairwise-complete sums for many columns at once, from matrix products, with error bounds."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -116,10 +116,13 @@ def pair_sums(
     right: Sequence[Scaled] | None,
     dtype: type[np.floating[Any]],
     step: int = 1,
-) -> Sums:
-    """One pass over every `step`-th row. With no `right`, the left columns meet each other."""
+) -> Callable[[], Sums]:
+    """A function that gives the sums over every `step`-th row, from the table's next pass.
+
+    With no `right`, the left columns meet each other.
+    """
     labels = [column.label for column in (*left, *(right or ()))]
-    return table.reduce(partial(_summarise, left, right, dtype, step), Sums.merge, labels)
+    return table.reduce_later(partial(_summarise, left, right, dtype, step), Sums.merge, labels)
 
 
 class _Block(NamedTuple):

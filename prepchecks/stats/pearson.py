@@ -1,5 +1,6 @@
 """Pearson correlation, pairwise-complete and exact on any number of partitions."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial, reduce
 from typing import Any
@@ -15,7 +16,7 @@ from prepchecks.parallel import each
 from prepchecks.stats.base import measure
 from prepchecks.stats.moments import ColumnMoments, Moments, PairMoments
 from prepchecks.stats.pair_search import Pair, PairSearch, Verdicts
-from prepchecks.stats.pair_sums import TILE_COLUMNS, Scaled, Spread, Sums
+from prepchecks.stats.pair_sums import Scaled, Spread, Sums, pair_sums
 from prepchecks.stats.unrelated_pairs import doubtful_pairs, proved_below
 
 # Rough costs in nanoseconds, which only choose between equally exact routes.
@@ -28,7 +29,7 @@ GUESSING_ROWS, _GUESSING_MARGIN, _GUESSING_OVERLAP = 2500, 0.05, 30
 class PearsonSearch(PairSearch):
     """Screens on a share of the rows, then on all in float32, then in float64.
 
-    The `likely` pairs are computed exactly in the first pass, which usually makes it the last.
+    A `survey` of a partitioned table usually settles every pair, with no pass of the search's own.
     """
 
     def __init__(
@@ -39,11 +40,11 @@ class PearsonSearch(PairSearch):
         limit: float,
         overlap: int,
         focus: int,
-        likely: Sequence[Pair] = (),
+        survey: PairSurvey | None = None,
     ) -> None:
         super().__init__(list(moments), limit, overlap, focus)
         self._table = table
-        self._expected = {tuple(likely): self._exact_later(likely)} if likely else {}
+        self._surveyed = survey.exact() if survey else {}
         columns = [Scaled(label, m.centre, 1 / m.norm) for label, m in moments.items()]
         # A spread at the very ends of the float range cannot be scaled; such pairs stay open.
         self._scalable = np.array([1e-290 < m.norm < 1e290 for m in moments.values()])
@@ -55,12 +56,21 @@ class PearsonSearch(PairSearch):
             if not small and 2 * (1 - limit) < max(filled):  # else some rows can prove nothing
                 self._clear_unrelated(table.gather(self.labels, None), columns, np.array(filled))
                 self._screen_uncleared(columns)
-        elif step > 1 and len(columns) > TILE_COLUMNS:
+        elif survey and (sums := survey.sums_of(moments)):
+            places = np.arange(len(columns))
+            decide = partial(self._decide, survey.dtype)
+            self._judge_tile(decide, sums, places, places, all_rows=True)
+            dtypes = [np.float64] if survey.dtype is np.float32 else []
+        elif step > 1:
             self._screen(table, columns, self._rule_out, np.float32, step)
             self._screen_uncleared(columns)
-        else:  # a look at some rows would save arithmetic, but may cost another read
+        else:
             self._screen(table, columns, partial(self._decide, dtypes[0]), dtypes.pop(0))
-        self._compute(likely)
+        place = {label: at for at, label in enumerate(self.labels)}
+        known = (
+            sorted((place[a], place[b])) for a, b in self._surveyed if a in place and b in place
+        )
+        self._compute([(a, b) for a, b in known if a < focus])
         for dtype in dtypes:
             if self._worth_screening(n_rows):
                 self._screen(table, columns, partial(self._decide, dtype), dtype)
@@ -114,29 +124,67 @@ class PearsonSearch(PairSearch):
         return np.asarray(self._scalable[left, None] & self._scalable[right])
 
     def _exact(self, pairs: Sequence[Pair]) -> list[tuple[int, float]]:
-        merged = (self._expected.get(tuple(pairs)) or self._exact_later(pairs))()
+        named = [(self.labels[a], self.labels[b]) for a, b in pairs]
+        surveyed = [self._surveyed.get(pair) or self._surveyed.get(pair[::-1]) for pair in named]
+        rest = [pair for pair, known in zip(named, surveyed, strict=True) if known is None]
+        computed = iter(_exact_later(self._table, rest)())
+        merged = [known or next(computed) for known in surveyed]
         return [(x.n, r if x.norm and y.norm else np.nan) for x, y, r in merged]
 
-    def _exact_later(self, pairs: Sequence[Pair]) -> Callable[[], list[PairMoments]]:
-        named = [(self.labels[a], self.labels[b]) for a, b in pairs]
-        labels = {label for pair in named for label in pair}
-        return self._table.reduce_later(partial(_summarise, named), _merge, labels)
+
+class PairSurvey:
+    """Asks the next pass for the sums of all pairs, and the exact r of those that may be too high.
+
+    A sample tells which those are, and scales the columns, so the pass need not wait for another.
+    """
+
+    def __init__(self, table: Table, sample: Part, limit: float) -> None:
+        found = measure(MemoryTable(sample), dict.fromkeys(sample.columns, ColumnMoments()))
+        grown = math.sqrt(table.n_rows / sample.n_rows)
+        self.columns = {
+            label: Scaled(label, m.centre, 1 / (m.norm * grown or max(abs(m.centre), 1)))
+            for label, m in found.items()
+        }
+        self.dtype: Any = np.float64 if table.n_rows * len(found) < _SMALL_CELLS else np.float32
+        self._sums = pair_sums(table, list(self.columns.values()), None, self.dtype)
+        self._likely = _likely_pairs(sample, {c: m for c, m in found.items() if m.norm}, limit)
+        self._exact = _exact_later(table, self._likely)
+
+    def exact(self) -> dict[tuple[Label, Label], PairMoments]:
+        """The moments of the pairs that came near the limit in the sample."""
+        return dict(zip(self._likely, self._exact(), strict=True))
+
+    def sums_of(self, moments: Mapping[Label, Moments]) -> Sums | None:
+        """The sums of these columns; `None` if the sample scaled one so badly that it overflows."""
+        for label, found in moments.items():
+            _, centre, scale = self.columns[label]
+            if not (1e-6 < found.norm * scale < 1e6 and abs(found.mean - centre) * scale < 1e6):
+                return None
+        place = {label: at for at, label in enumerate(self.columns)}
+        chosen = np.ix_(*[[place[label] for label in moments]] * 2)
+        return Sums(*(matrix[chosen] for matrix in self._sums()))
 
 
-def likely_pairs(sample: Part, limit: float, focus: int) -> list[Pair]:
+def _likely_pairs(
+    sample: Part, moments: Mapping[Label, Moments], limit: float
+) -> list[tuple[Label, Label]]:
     """The pairs of columns that come near the limit in a sample; none if there are very many."""
+    labels, near = list(moments), limit - _GUESSING_MARGIN
+    if len(labels) < 2:
+        return []
     table = MemoryTable(sample)
-    moments = measure(table, dict.fromkeys(sample.columns, ColumnMoments()))
-    places = np.flatnonzero([found.norm for found in moments.values()])
-    if len(places) < 2:
+    search = PearsonSearch(table, sample.n_rows, moments, near, _GUESSING_OVERLAP, len(labels))
+    conflicts = search.conflicts(np.arange(len(labels)))
+    if np.count_nonzero(conflicts) > 8 * len(labels):
         return []
-    varying = {label: found for label, found in moments.items() if found.norm}
-    near, n_judged = limit - _GUESSING_MARGIN, int(places.searchsorted(focus))
-    search = PearsonSearch(table, sample.n_rows, varying, near, _GUESSING_OVERLAP, n_judged)
-    conflicts = search.conflicts(np.arange(len(places)))
-    if np.count_nonzero(conflicts) > 8 * len(places):
-        return []
-    return [(a, b) for a, b in places[np.argwhere(conflicts)].tolist() if a < b]
+    return [(labels[a], labels[b]) for a, b in np.argwhere(conflicts).tolist() if a < b]
+
+
+def _exact_later(
+    table: Table, pairs: Sequence[tuple[Label, Label]]
+) -> Callable[[], list[PairMoments]]:
+    labels = {label for pair in pairs for label in pair}
+    return table.reduce_later(partial(_summarise, pairs), _merge, labels) if pairs else list
 
 
 def _summarise(pairs: Sequence[tuple[Label, Label]], part: Part) -> list[PairMoments]:

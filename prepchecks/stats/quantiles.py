@@ -6,7 +6,7 @@ bracket each rank, then the few values inside each bracket are gathered and sele
 
 import math
 import operator
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -142,8 +142,17 @@ class _Sketch(NamedTuple):
         return self.of(points[keep], up_to[keep], under[keep], n)
 
 
+def _together(sketches: Iterable[_Sketch]) -> _Sketch:
+    return _Sketch(*map(np.concatenate, zip(*sketches, strict=True)))
+
+
+type _Levels = dict[int, _Sketch]
+"""Sketches by how often they have been thinned. Each thinning loses a little, so only two of one
+level are joined, as in a balanced tree."""
+
+
 @dataclass(frozen=True)
-class Sketched(BlockStatistic[_Sketch, "_Bracketed"]):
+class Sketched(BlockStatistic[_Levels, "_Bracketed"]):
     """The first pass over partitions, which finds two values that enclose each quantile."""
 
     shares: tuple[float, ...]
@@ -153,21 +162,26 @@ class Sketched(BlockStatistic[_Sketch, "_Bracketed"]):
     @classmethod
     def summarise_all(
         cls, statistics: Sequence[Sketched], columns: Sequence[Column]
-    ) -> list[_Sketch]:
+    ) -> list[_Levels]:
         copies, found = _Copies.of(statistics, columns), []
         copies.values.sort(axis=1)
         for values, skip, n in zip(*copies, strict=True):
             stride = max(n // (_SKETCH_POINTS - 2) + 1, _LEAST_STRIDE)
             ranks = np.arange(0, n and n + stride - 1, stride)
             ranks[-1:] = n - 1
-            found.append(_Sketch.of(values[skip + ranks], ranks + 1, ranks, n))
+            found.append({0: _Sketch.of(values[skip + ranks], ranks + 1, ranks, n)})
         return found
 
-    def merge(self, first: _Sketch, second: _Sketch) -> _Sketch:
-        return _Sketch(*map(np.concatenate, zip(first, second, strict=True))).thinned()
+    def merge(self, first: _Levels, second: _Levels) -> _Levels:
+        merged = dict(first)
+        for level, sketch in second.items():
+            while level in merged:
+                sketch, level = _together([merged.pop(level), sketch]).thinned(), level + 1
+            merged[level] = sketch
+        return merged
 
-    def finish(self, summary: _Sketch) -> _Bracketed:
-        points, up_to, under, n = summary.ranked()
+    def finish(self, summary: _Levels) -> _Bracketed:
+        points, up_to, under, n = _together(summary.values()).ranked()
         positions = tuple(_position(share, n) for share in self.shares if n)
         brackets = tuple(
             (

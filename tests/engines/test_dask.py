@@ -43,9 +43,9 @@ def test_the_whole_table_is_judged():
 def test_the_number_of_passes_does_not_grow_with_the_columns(n_columns):
     data, reads = counting(lab_table(4000, n_columns))
     result = prep.fix(data, five_rules())
-    assert len(reads) == 5
+    assert len(reads) == 3
     result.plan.apply(data, drop_rows=True)
-    assert len(reads) == 5  # the results are lazy
+    assert len(reads) == 3  # the results are lazy
 
 
 FLAT = pd.DataFrame({"a": [1.0, 2, 3, 4], "b": [4.0, 1, 2, 3], "flat": 0.0})

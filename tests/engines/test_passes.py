@@ -3,6 +3,7 @@
 import dask
 import dask.dataframe as dd
 import numpy as np
+import pandas as pd
 import pandera.pandas as pa
 import pytest
 
@@ -46,11 +47,28 @@ on_both = pytest.mark.parametrize("counting", [counting_batches, counting_dask])
 
 @on_both
 @pytest.mark.parametrize("name", TABLES)
-def test_the_five_rule_fix_reads_at_most_five_times(counting, name):
+def test_the_five_rule_fix_reads_three_times(counting, name):
     reads, frame = [], TABLES[name]
     result = prep.fix(counting(frame, reads), five_rules())
-    assert 1 <= len(reads) <= 5
+    assert len(reads) == 3
     assert_same_plan(result.plan, prep.fix(frame, five_rules()).plan)
+
+
+@pytest.mark.parametrize("size", [1e-30, 1e60])
+def test_a_column_that_the_sample_scales_badly_is_still_judged(size):
+    frame = LONG[["lab_00000", "lab_00001"]].assign(rare=0.0, twin=0.0)
+    frame.loc[[5, 70_001], ["rare", "twin"]] = [[size, 2 * size], [3 * size, 6 * size]]
+    schema = prep.build_schema(prep.max_correlation(0.9))
+    assert prep.fix(counting_batches(frame, []), schema).plan.dropped == {"twin": "max_correlation"}
+
+
+@pytest.mark.parametrize("n_values", [3, 5000, 13_990, 14_100, 25_000])
+def test_near_zero_variance_counts_as_in_memory(n_values):
+    values = np.random.default_rng(0).permutation(np.arange(len(LONG)) % n_values) / 7
+    values[::20] = 0
+    frame, schema = pd.DataFrame({"a": values}), prep.build_schema(prep.near_zero_variance())
+    found = prep.audit(counting_dask(frame, []), schema).findings
+    assert found == prep.audit(frame, schema).findings
 
 
 @on_both

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
+from prepchecks.actions import Action
 from prepchecks.engines.base import Kind
 from prepchecks.labels import Label
 from prepchecks.profile import Profile
@@ -17,7 +18,7 @@ from prepchecks.rules.bounds.limits import inward_decimals, widened
 from prepchecks.rules.findings import Finding
 from prepchecks.stats.counts import DISCRETE_VALUES, discrete_limit
 from prepchecks.stats.moments import ColumnMoments
-from prepchecks.stats.ranges import round_inward
+from prepchecks.stats.ranges import Outliers, round_inward
 
 Learned = dict[Label, tuple[Any, Any] | str]  # a column's bounds, or why it has none
 _MAD_TO_STD = 1.4826
@@ -63,7 +64,17 @@ class _LearnedBounds(BoundsRule):
         else:
             profile.expect(numeric, ColumnMoments())
 
-    def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
+    def likely_repairs(self, profile: Profile, scope: Scope) -> list[Action]:
+        by_counts = self.max_share or self.heavy_tail is not None or self.tail != "both"
+        if by_counts or not self.repairs or self.action != "cap":
+            return []
+        bounds, _, scales = self._learned(profile, scope)
+        return [self._repair(c, pair, Outliers(), scales.get(c)) for c, pair in bounds.items()]
+
+    def _learned(
+        self, profile: Profile, scope: Scope
+    ) -> tuple[dict[Label, Bounds], dict[Label, Finding], dict[Label, int]]:
+        """The bounds in each column's dtype, why the others have none, and decimals' scales."""
         skips = unfit_for_bounds(self, profile, scope.columns, named=scope.named)
         bounds: dict[Label, Bounds] = {}
         candidates = [label for label in scope.columns if label not in skips]
@@ -75,6 +86,10 @@ class _LearnedBounds(BoundsRule):
                 skips[label] = self.skip(label, rounded)
             else:
                 bounds[label] = rounded
+        return bounds, skips, scales
+
+    def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
+        bounds, skips, scales = self._learned(profile, scope)
         outliers, gaps = profile.outliers(bounds), profile.missing(bounds)
         finite: dict[Label, Bounds] = {}
         for label in scope.columns:

@@ -100,10 +100,13 @@ class MaxCorrelation(Rule):
         return Rule.renamed(replace(self, prefer=prefer), names)
 
     def announce(self, profile: Profile, scope: Scope) -> Iterator[None]:
-        profile.expect([c for c in scope.features if profile.kind(c).numeric], ColumnMoments())
-        if not profile.table.counted:
+        numeric = [label for label in scope.features if profile.kind(label).numeric]
+        profile.expect(numeric, ColumnMoments())
+        if self.method == "pearson" and not scope.attached:
             yield
-        profile.expect_sample(GUESSING_ROWS)
+            profile.expect_sample(GUESSING_ROWS)
+            yield
+            profile.expect_pairs(numeric, self.limit)
 
     def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
         judged = set(scope.columns)
