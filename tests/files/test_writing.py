@@ -203,7 +203,8 @@ def test_a_write_that_runs_out_of_room_leaves_the_old_files():
         "resource.setrlimit(resource.RLIMIT_FSIZE, (8192, 8192));"
         "command.main('fix in.csv -o out.csv --plan p.json'.split())"
     )
-    done = subprocess.run([sys.executable, "-Bc", code], capture_output=True, text=True)
+    python = [sys.executable, "-Wignore::FutureWarning"]  # PySpark's, on this early import
+    done = subprocess.run([*python, "-Bc", code], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (2, "Error: cannot write out.csv: File too large\n")
     assert left() == OLD
 
