@@ -8,7 +8,7 @@ from importlib.util import find_spec
 lazy from prepchecks.errors import MissingExtraError
 lazy from prepchecks_start.interface import commands
 
-_PACKAGES = ("clevercsv", "click", "pyarrow", "python_calamine", "rich")
+_PACKAGES = ("clevercsv", "click", "psutil", "pyarrow", "python_calamine", "rich")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

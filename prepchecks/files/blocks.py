@@ -5,6 +5,7 @@ A table in memory is a single block, so small and large files are read by the sa
 
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import accumulate
@@ -14,15 +15,15 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from prepchecks.engines.spool import Spool
+from prepchecks.parallel import thread_count
 
 type Cells = pa.ChunkedArray
-type Keep = Callable[[Cells], Callable[[], Cells]]
+type Fetch = Callable[[], Cells]
+type Keep = Callable[[Cells], Fetch]
 """Puts a block away, and returns the function that fetches it."""
 
-MEMORY_BYTES = 256 * 2**20
-"""A larger table is read in blocks."""
-
 BLOCK_BYTES = 16 * 2**20
+_AHEAD = 2
 
 
 def in_memory[T](block: T) -> Callable[[], T]:
@@ -38,10 +39,18 @@ def joined(blocks: Iterable[Sequence[Cells]]) -> list[Cells]:
     ]
 
 
-def on_disk(spool: Spool, cells: Cells) -> Callable[[], Cells]:
+def on_disk(spool: Spool, cells: Cells) -> Fetch:
     """Keep a block in a spool. Only this process can reach that, so it is safe to unpickle."""
-    fetch = spool.add(pickle.dumps(cells))
-    return lambda: pickle.loads(fetch())
+    buffers: list[pickle.PickleBuffer] = []  # apart from the pickle, they need no copy either way
+    outline = pickle.dumps(cells, protocol=5, buffer_callback=buffers.append)
+    fetches = [spool.add(buffer.raw()) for buffer in buffers]
+    return lambda: pickle.loads(outline, buffers=[fetch() for fetch in fetches])
+
+
+def worked_ahead[T, R](work: Callable[[T], R], blocks: Iterable[T]) -> Iterator[R]:
+    """The result for each block in turn, while threads work on the next ones."""
+    with ThreadPoolExecutor(min(thread_count(), _AHEAD)) as pool:
+        yield from pool.map(work, blocks, buffersize=_AHEAD)
 
 
 @dataclass(frozen=True)
@@ -71,7 +80,7 @@ class Grid:
         """These blocks of rows. If one has fewer columns than another, it has gaps for the rest."""
         kept = [(list(map(keep, table.columns)), table.num_rows) for table in tables]
         width = max((len(row) for row, _ in kept), default=0)
-        rows = [row + [partial(_gaps, size)] * (width - len(row)) for row, size in kept]
+        rows = [row + [partial(nulls, size)] * (width - len(row)) for row, size in kept]
         return cls(list(map(Blocks, zip(*rows, strict=True))), [size for _, size in kept])
 
     @classmethod
@@ -118,11 +127,12 @@ class Grid:
         return Grid(columns, [n - len(rows) for n, rows in zip(self.sizes, gone, strict=True)])
 
 
-def _gaps(size: int) -> Cells:
+def nulls(size: int) -> Cells:
+    """A block of text that holds only gaps."""
     return pa.chunked_array([pa.nulls(size, pa.string())])
 
 
-def _without(fetch: Callable[[], Cells], rows: NDArray[np.intp]) -> Cells:
+def _without(fetch: Fetch, rows: NDArray[np.intp]) -> Cells:
     cells = fetch()
     if not len(rows) or rows[-1] == len(rows) - 1:  # the first rows, which need no copy
         return cells[len(rows) :]

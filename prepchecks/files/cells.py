@@ -26,6 +26,12 @@ def characters(cells: pa.StringArray) -> tuple[NDArray[np.int32], NDArray[np.uin
     return edges, np.frombuffer(content, np.uint8)
 
 
+def end_to_end(cells: pa.StringArray) -> pa.Buffer:
+    """The cells' bytes end to end."""
+    edges, content = characters(cells)
+    return pa.py_buffer(content[edges[0] : edges[-1]])
+
+
 def blanked(cells: Cells, where: Cells) -> Cells:
     """The cells, with null where the mask is true."""
     if not pc.any(where).as_py():

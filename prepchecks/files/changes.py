@@ -14,7 +14,7 @@ from prepchecks.engines.base import Kind, Mask
 from prepchecks.engines.pandas_columns import PandasColumn
 from prepchecks.files.blocks import Cells
 from prepchecks.files.cells import all_match, blanked, first_match
-from prepchecks.files.numbers import scan
+from prepchecks.files.numbers import floats_among
 from prepchecks.files.writing import as_text
 
 
@@ -29,7 +29,7 @@ def changed_cells(before: pd.Series[Any], after: pd.Series[Any], coerce: CellAct
     old, new = PandasColumn.of(before), PandasColumn.of(after)
     old_gaps, new_gaps = old.missing(), new.missing()
     if old.kind is Kind.TEXT and new.kind in (Kind.INTEGER, Kind.FLOAT):
-        numbers = scan(as_arrow(before).cast(pa.string())).under(".").floats
+        numbers = floats_among(as_arrow(before).cast(pa.string()))
         differs = np.asarray(numbers) != new.floats()
     elif new.kind in (Kind.DECIMAL, Kind.TIME):  # floats would hide a change in the last digits
         filled = np.flatnonzero(~(old_gaps | new_gaps))

@@ -15,7 +15,7 @@ import pyarrow.csv
 lazy import clevercsv
 
 from prepchecks.errors import PrepchecksError
-from prepchecks.files.blocks import Grid, Keep
+from prepchecks.files.blocks import Grid, Keep, worked_ahead
 from prepchecks.files.header import refuse_data_left_out
 from prepchecks.files.lines import Lines
 from prepchecks.files.numbers import looks_like_number
@@ -41,14 +41,19 @@ def read_grid(lines: Lines, options: ReadOptions, keep: Keep, note: Note) -> tup
             yield content.rstrip(b"\x1a\r\n") if last else content, above, last
 
     width = len(top.cells)
+
+    def parsed(texts: Iterator[tuple[bytes, int, bool]], width: int, *, pad: bool) -> Grid:
+        def parse(block: tuple[bytes, int, bool]) -> pa.Table:
+            return _parse(block[0], dialect, width, last=block[2], pad=pad)
+
+        return Grid.of(worked_ahead(parse, texts), keep)
+
     try:
-        tables = (_parse(text, dialect, width, last=last) for text, _, last in blocks())
-        grid = Grid.of(tables, keep)
+        grid = parsed(blocks(), width, pad=False)
     except pa.ArrowInvalid:
         rows = (row for text, above, _ in unended() for row in records(text, dialect, above))
         width = _padded_width(rows, options, note)
-        tables = (_parse(text, dialect, width, last=last, pad=True) for text, _, last in unended())
-        grid = Grid.of(tables, keep)
+        grid = parsed(unended(), width, pad=True)
     for option, text in lines.left_out.items():
         if option in options.stored:
             refuse_data_left_out((row.cells for row in records(text, dialect, 0)), width, option)
@@ -176,9 +181,7 @@ def _within_limit(row: Record) -> Record:
     return row
 
 
-def _parse(
-    content: bytes, dialect: Dialect, width: int, *, last: bool, pad: bool = False
-) -> pa.Table:
+def _parse(content: bytes, dialect: Dialect, width: int, *, last: bool, pad: bool) -> pa.Table:
     names = [str(at) for at in range(width)]
     blank = f" \t\x1a{dialect.delimiter}"
     grid = pyarrow.csv.read_csv(

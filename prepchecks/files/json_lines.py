@@ -5,7 +5,7 @@ Arrow's own reader would turn text that looks like a date into a time, and long 
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from json.encoder import encode_basestring
 from typing import Any
@@ -18,45 +18,6 @@ from prepchecks.files.blocks import Cells, Grid
 from prepchecks.files.cells import all_match, first_match
 from prepchecks.files.header import Named
 from prepchecks.labels import show, show_some
-
-_ROWS_AT_ONCE = 20_000  # as Python objects, rows take many times their size in the file
-_REMEDY = "JSON Lines has one whole object on each line, with a key for each column"
-
-
-def read_objects(pieces: Iterable[bytes], names: dict[str, None]) -> Iterator[pa.Table]:
-    """Blocks of rows with each cell as JSON. A key that is new is added to the names."""
-    decode = json.JSONDecoder(parse_float=Decimal, object_pairs_hook=_object).decode
-    number = 0
-    for piece in pieces:
-        lines, tables = piece.splitlines(), []
-        for start in range(0, len(lines), _ROWS_AT_ONCE):
-            rows = []
-            for line in lines[start : start + _ROWS_AT_ONCE]:
-                number += 1
-                if not line.strip(b" \t\x1a"):
-                    continue
-                try:
-                    rows.append(row := decode(line.decode()))
-                    if not (isinstance(row, dict) and row):
-                        raise ValueError("it is no object with keys")
-                    if b"\\ud" in line.lower():
-                        _dumps(row).encode()  # half of a surrogate pair is no text
-                except (ValueError, ArithmeticError, RecursionError) as error:
-                    reason = getattr(error, "msg", error)
-                    raise PrepchecksError(f"line {number:,}: {reason}; {_REMEDY}") from None
-                if not row.keys() <= names.keys():
-                    names |= dict.fromkeys(row)
-            if rows:
-                tables.append(pa.table({n: _as_json(row.get(n) for row in rows) for n in names}))
-        if tables:
-            yield pa.concat_tables(tables, promote_options="default")
-
-
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(found := dict(pairs)) < len(pairs):
-        ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
-        raise ValueError(f"the key {show(key)} is there twice")
-    return found
 
 
 def named_cells(as_json: Grid, keys: Sequence[str]) -> Named:
@@ -77,10 +38,14 @@ def _unquoted(cells: Cells) -> Cells:
     strings = pc.starts_with(cells, '"')
     if not pc.any(strings).as_py():
         return cells
-    if not pc.any(pc.match_substring(cells, "\\")).as_py():
-        return pc.if_else(strings, pc.utf8_slice_codeunits(cells, 1, -1), cells)
-    texts = [json.loads(cell) if cell and cell[0] == '"' else cell for cell in cells.to_pylist()]
-    return pa.chunked_array([texts], pa.string())
+    texts = pc.if_else(strings, pc.utf8_slice_codeunits(cells, 1, -1), cells)
+    escaped = pc.and_(strings, pc.match_substring(cells, "\\")).fill_null(False)
+    if not pc.any(escaped).as_py():
+        return texts
+    decoded = pa.array(json.loads(f"[{','.join(cells.filter(escaped).to_pylist())}]"), pa.string())
+    return pa.chunked_array(
+        [pc.replace_with_mask(texts.combine_chunks(), escaped.combine_chunks(), decoded)]
+    )
 
 
 def _dumps(value: Any) -> str:

@@ -14,6 +14,7 @@ from prepchecks.files import blocks
 from prepchecks.files.blocks import Cells
 from prepchecks.files.changes import retyped
 from prepchecks.files.inputs import Input
+from prepchecks.files.memory import is_large
 from prepchecks.files.options import Note
 from prepchecks.files.parquet import (
     index_fields,
@@ -42,7 +43,7 @@ class ParquetFiles(Source):
         for at in range(len(inputs)):
             with self._opened(at) as file:
                 self._count(file)
-        self.large = self.size > blocks.MEMORY_BYTES
+        self.large = is_large(self.size)
         self.unit = int96_unit(self.contents)
         schema = self._common_schema(note)
         self.partitions = list(self.keys[0])

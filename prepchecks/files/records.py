@@ -93,11 +93,16 @@ def whole_rows(
     for piece, following in pairwise(chain(pieces, [None])):
         content = rest + (piece or b"")
         report_step(f"line {above + 1:,}")
-        rest = _unfinished(content, dialect) if following else b""
+        sound = _is_sound(content, dialect)
+        rest = _unfinished(content, dialect) if following and not sound else b""
         if len(rest) > ROW_BYTES:  # no later quote can mend it
             rest = b""
         if content := content[: len(content) - len(rest)]:
-            yield _checked_quotes(content, dialect, above), above, not following
+            yield (
+                content if sound else _checked_quotes(content, dialect, above),
+                above,
+                not following,
+            )
         if following:
             above += count_lines(content)
 
@@ -114,8 +119,6 @@ def _grammar(dialect: Dialect) -> tuple[str, str, str]:
 
 def _unfinished(content: bytes, dialect: Dialect) -> bytes:
     """What follows the last row that is complete and sound."""
-    if not dialect.quotes(content):
-        return b""
     delimiter, quoted, bare = _grammar(dialect)
     cell = f"(?:{quoted if dialect.delimiter == ' ' else f' *{quoted} *'}|{bare})"
     rows = rf"\A(?:{cell}(?:{delimiter}{cell})*[\r\n])*"
@@ -124,23 +127,24 @@ def _unfinished(content: bytes, dialect: Dialect) -> bytes:
     )
 
 
+def _is_sound(content: bytes, dialect: Dialect) -> bool:
+    """Whether every quote that opens a cell is closed at the cell's end."""
+    if not dialect.quotes(content):
+        return True
+    delimiter, quoted, bare = _grammar(dialect)
+    sound = rf"\A(?:{quoted}|{bare})(?:[{delimiter}\r\n](?:{quoted}|{bare}))*\z"
+    return bool(pc.match_substring_regex(pa.scalar(content, pa.large_binary()), sound).as_py())
+
+
 def _checked_quotes(content: bytes, dialect: Dialect, above: int) -> bytes:
     """The content without spaces around quoted cells, once its quoting is known to be sound."""
-    if not dialect.quotes(content):
-        return content
-    delimiter, quoted, bare = _grammar(dialect)
-    ends = rf"{delimiter}\r\n"
-    sound = rf"\A(?:{quoted}|{bare})(?:[{ends}](?:{quoted}|{bare}))*\z"
-
-    def is_sound(text: bytes) -> bool:
-        return bool(pc.match_substring_regex(pa.scalar(text, pa.large_binary()), sound).as_py())
-
-    if is_sound(content):
+    if _is_sound(content, dialect):
         return content
     if dialect.delimiter != " ":
-        content = re.sub(f"(?<![^{ends}]) *({quoted}) *".encode(), rb"\1", content)
-        if is_sound(content):
+        delimiter, quoted, _ = _grammar(dialect)
+        content = re.sub(rf"(?<![^{delimiter}\r\n]) *({quoted}) *".encode(), rb"\1", content)
+        if _is_sound(content, dialect):
             return content
-    for _ in records(content, dialect, above, strict=True):
+    for _row in records(content, dialect, above, strict=True):
         pass
     raise _broken_quote("a line")

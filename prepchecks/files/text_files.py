@@ -1,7 +1,7 @@
 """Sources whose cells are text: delimited files, workbooks and JSON Lines."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
@@ -19,8 +19,10 @@ from prepchecks.files.changes import as_arrow, as_spelt, changed_cells, is_padde
 from prepchecks.files.delimited import read_grid
 from prepchecks.files.header import Named, name_columns, stacked
 from prepchecks.files.inputs import Input
-from prepchecks.files.json_lines import as_json, named_cells, read_objects
+from prepchecks.files.json_lines import as_json, named_cells
+from prepchecks.files.json_objects import read_objects
 from prepchecks.files.lines import Lines
+from prepchecks.files.memory import is_large
 from prepchecks.files.options import Note, ReadOptions
 from prepchecks.files.records import Dialect
 from prepchecks.files.sources import Repair, Source
@@ -39,7 +41,7 @@ class TextFiles(Source):
     ) -> None:
         self.options, self.stored, self.note = options, stored, note
         self.format = options.format or "csv"
-        self.large = sum(file.size for file in inputs) > blocks.MEMORY_BYTES
+        self.large = is_large(sum(file.size for file in inputs))
         self.keep: blocks.Keep = (
             partial(blocks.on_disk, Spool()) if self.large else blocks.in_memory
         )
@@ -49,9 +51,6 @@ class TextFiles(Source):
     @abstractmethod
     def _read(self, inputs: Sequence[Input]) -> Named:
         """The cells of all the files."""
-
-    def _content(self, file: Input) -> Callable[[], Iterable[bytes]]:
-        return file.pieces if self.large else blocks.in_memory([file.whole()])
 
     def _settle(self) -> None:
         delimiter = self.dialect.delimiter
@@ -88,7 +87,7 @@ class TextFiles(Source):
         return pa.table(columns, names=[at if isinstance(at, str) else names[at] for at in origins])
 
 
-def _keep_for_numpy(values: Cells) -> Callable[[], Cells]:
+def _keep_for_numpy(values: Cells) -> blocks.Fetch:
     """Floats are kept in one piece and with NaN for a gap, so that a frame needs no copy."""
     if pa.types.is_floating(values.type):
         values = pa.chunked_array([pa.array(values.to_numpy())])
@@ -131,7 +130,7 @@ class DelimitedFiles(TextFiles):
             options = replace(options, delimiter=",", encoding="utf-8")
             lines = Lines(blocks.in_memory([text]), options)
         else:
-            lines = Lines(self._content(file), options)
+            lines = Lines(file.pieces, options)
         grid, dialect = read_grid(lines, options, self.keep, note)
         return name_columns(grid, options, note), dialect
 
@@ -145,7 +144,7 @@ class JsonFiles(TextFiles):
         def tables() -> Iterator[pa.Table]:
             for file in inputs:
                 with file.blamed():
-                    yield from read_objects(Lines(self._content(file), self.options), keys)
+                    yield from read_objects(Lines(file.pieces, self.options), keys)
 
         self.as_json = Grid.stacked([Grid.of(tables(), self.keep)], as_one_block=not self.large)
         return named_cells(self.as_json, list(keys))

@@ -49,20 +49,17 @@ def read_values(
         for name, known in zip(table.names, expected, strict=True)
     ]
     missing = [word.strip() for word in options.missing]
-    surveys = [
-        survey(column, missing, known.placeholders)
-        for column, known in zip(table.cells.columns, expected, strict=True)
-    ]
     work = TEXT_WEIGHT * table.cells.n_rows
-    each(lambda found: found.tally, surveys, rows=work)
+    surveys = each(
+        lambda at: survey(table.cells.columns[at], missing, expected[at].placeholders, keep),
+        range(len(expected)),
+        rows=work,
+    )
     if table.header_in_doubt and work:
         refuse_doubtful_top(table.names, surveys, options.header_height)
 
-    unread = dict(enumerate(surveys))
-    surveys.clear()  # the memory of one column's survey then serves the next column's values
-
     def read(at: int) -> Reading:
-        found, known, name = unread.pop(at), expected[at], table.names[at]
+        found, known, name = surveys[at], expected[at], table.names[at]
         if name in table.quoted and known.kind is None:
             doubt = _place(found, known, found.figures) if found.mostly_numbers else ""
             return Reading(_other_values(found, Kind.TEXT, keep), doubt=doubt)
@@ -128,23 +125,19 @@ def _read(
 
 def _numbers(plain: Survey, known: Expected, keep: Keep) -> Reading | None:
     """The numbers, or their text if a rule has to see words among them; `None` if inexact."""
-    parts = []
-    others: dict[str, None] = {}
-    for scan in plain.scans:
-        as_floats = known.kind in (Kind.FLOAT, Kind.DECIMAL)
-        values = scan.floats if as_floats else scan.exact_numbers(whole=plain.whole)
-        if values is None:
-            return None
-        parts.append(keep(values))
-        others |= dict.fromkeys(pc.unique(scan.others).to_pylist())
+    values = plain.numbers(as_floats=known.kind in (Kind.FLOAT, Kind.DECIMAL))
+    if values is None:
+        return None
+    others = dict.fromkeys(word for scan in plain.scans for word in scan.gap_words)
     gap_words = [word for word in others if word.lower() not in known.placeholders]
 
     def left(words: Cells) -> Cells:
         return among(pc.utf8_lower(words), known.placeholders)
 
     if known.placeholders and any(pc.any(left(words)).as_py() for words in plain.words):
-        parts = [keep(pc.if_else(left(s.words), s.words, s.figures)) for s in plain.scans]
-    return Reading(Blocks(parts), gap_words=gap_words)
+        pairs = zip(plain.words, plain.figures, strict=True)
+        values = Blocks([keep(pc.if_else(left(words), words, figures)) for words, figures in pairs])
+    return Reading(values, gap_words=gap_words)
 
 
 def _other_values(found: Survey, kind: Kind | None, keep: Keep) -> Blocks[Cells]:
@@ -161,13 +154,9 @@ def _other_values(found: Survey, kind: Kind | None, keep: Keep) -> Blocks[Cells]
         with suppress(ValueError):
             zoned = first_match(words, r":\d\d.*(Z|[+-][\d:]+)$") is not None
             return _in_finest_unit(converted(partial(_times, zoned=zoned)), keep)
-    return converted(_composed)
-
-
-def _composed(words: Cells) -> Cells:
-    """On macOS, an accent is spelt as a character of its own."""
-    ascii_only = pc.all(pc.string_is_ascii(words), min_count=0).as_py()
-    return words if ascii_only else pc.utf8_normalize(words, "NFC")
+    if all(pc.all(pc.string_is_ascii(block), min_count=0).as_py() for block in words):
+        return words
+    return converted(partial(pc.utf8_normalize, form="NFC"))  # macOS spells an accent on its own
 
 
 def _booleans(words: Cells) -> Cells:

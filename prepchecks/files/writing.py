@@ -13,7 +13,7 @@ lazy import pyarrow.parquet
 from prepchecks.errors import PrepchecksError
 from prepchecks.files import formats
 from prepchecks.files.blocks import Cells
-from prepchecks.files.cells import TEXT_WEIGHT, characters
+from prepchecks.files.cells import TEXT_WEIGHT, end_to_end
 from prepchecks.files.json_lines import as_objects
 from prepchecks.files.records import Dialect
 from prepchecks.labels import show
@@ -50,7 +50,7 @@ def write_tables(tables: Iterable[pa.Table], draft: Path, output: Output, dialec
                     writer.write_table(table.cast(schema))
         elif output.format == "jsonl":
             for part in _slices(tables):
-                file.write(_end_to_end(as_objects(part)))
+                file.write(end_to_end(as_objects(part)))
         else:
             header = pa.table([[name] for name in schema.names], names=schema.names)
             encode = codecs.getincrementalencoder(dialect.encoding)().encode
@@ -104,13 +104,7 @@ def _lines(part: pa.Table, dialect: Dialect) -> pa.Buffer:
         columns[0] = columns[0].fill_null(dialect.quote * 2)
     columns[-1] = pc.binary_join_element_wise(columns[-1].fill_null(""), "", dialect.newline)
     lines = pc.binary_join_element_wise(*columns, dialect.delimiter, null_handling="replace")
-    return _end_to_end(lines)
-
-
-def _end_to_end(cells: pa.StringArray) -> pa.Buffer:
-    """The cells' bytes end to end."""
-    edges, content = characters(cells)
-    return pa.py_buffer(content[edges[0] : edges[-1]])
+    return end_to_end(lines)
 
 
 def _field(name: str, column: Cells, dialect: Dialect) -> pa.StringArray:
@@ -122,7 +116,7 @@ def _field(name: str, column: Cells, dialect: Dialect) -> pa.StringArray:
             f"{show(name)} holds {column.type} values, which text cannot; write Parquet instead"
         ) from None
     special = dialect.delimiter + "\r\n" + (dialect.quote or "")
-    content = _end_to_end(cells).to_pybytes()
+    content = end_to_end(cells).to_pybytes()
     if not any(symbol.encode() in content for symbol in special):
         return cells
     if dialect.quote is None:

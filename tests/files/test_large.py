@@ -39,7 +39,7 @@ def same(run):
     def call(line, output=None, *more, block_bytes=16):
         expected = once(line, output, more)
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(blocks, "MEMORY_BYTES", 0)
+            patch.setenv("PREPCHECKS_WHOLE_MB", "0")
             patch.setattr(blocks, "BLOCK_BYTES", block_bytes)
             patch.setattr("prepchecks.engines.streams._MOST_ROWS", max(4, block_bytes // 10))
             assert once(line, output, more) == expected
