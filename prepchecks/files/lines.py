@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 
 import numpy as np
 
@@ -55,10 +55,15 @@ class Lines:
     def _cut_at_lines(self) -> Iterator[bytes]:
         """The last lines are always held back, for they may prove to be the end of the file."""
         footer, held = self._options.skip_footer or 0, b""
-        for piece in self._as_utf8():
-            cut = _start_of_last(footer + 2, held)
-            yield held[:cut]
-            held = held[cut:] + piece
+        for piece, following in pairwise(chain(self._as_utf8(), [b""])):
+            if following and (cut := _start_of_last(footer + 2, piece)):
+                yield held + memoryview(piece)[:cut]
+                held = piece[cut:]
+            else:
+                held += piece
+                cut = _start_of_last(footer + 2, held) if following else 0
+                yield held[:cut]
+                held = held[cut:]
         cut = _start_of_last(footer, held)
         self.left_out["skip_footer"] = held[cut:]
         yield held[:cut]

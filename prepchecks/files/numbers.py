@@ -243,7 +243,7 @@ def _scanned(
         pc.unique(others).to_pylist() if others and not n_strays else [],
         floats is not None,
         whole,
-        first_match([_padded_or_signed(figures)], r"^0|^\+[0-9]{9,}$") is not None,
+        first_match([_padded_or_signed(figures)], r"^0[0-9]|^\+[0-9]{9,}$") is not None,
         None if numbers is None else keep(numbers),
     )
 
@@ -299,13 +299,12 @@ def _padded_or_signed(figures: Cells) -> Cells:
     suspects = []
     for chunk in figures.chunks:
         edges, content = characters(chunk)
-        if len(content):
-            first = content.take(edges[:-1], mode="clip")
-            rows = np.flatnonzero(first <= ord("0"))
-            second = content.take(edges[rows] + 1, mode="clip")
-            padded = (first[rows] == ord("0")) & (second >= ord("0")) & (second <= ord("9"))
-            padded &= edges[rows + 1] - edges[rows] > 1
-            suspects.append(chunk.take(rows[padded | (first[rows] == ord("+"))]))
+        if len(content) > 1:
+            starts = edges[:-1].astype(np.intp)
+            first, second = (content[at:].take(starts, mode="clip") for at in (0, 1))
+            padded = (first == ord("0")) & (second >= ord("0")) & (np.diff(edges) > 1)
+            if (rows := padded | (first == ord("+"))).any():
+                suspects.append(chunk.filter(rows))
     return pa.chunked_array(suspects, figures.type)
 
 

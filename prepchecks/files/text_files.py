@@ -6,9 +6,11 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from prepchecks.engines import arrow
 from prepchecks.engines.base import Kind, Mask
 from prepchecks.engines.pandas_columns import PandasColumn
 from prepchecks.engines.spool import Spool
@@ -89,9 +91,12 @@ class TextFiles(Source):
 
 def _keep_for_numpy(values: Cells) -> blocks.Fetch:
     """Floats are kept in one piece and with NaN for a gap, so that a frame needs no copy."""
-    if pa.types.is_floating(values.type):
-        values = pa.chunked_array([pa.array(values.to_numpy())])
-    return blocks.in_memory(values)
+    if not pa.types.is_floating(values.type):
+        return blocks.in_memory(values)
+    floats, start = np.empty(len(values)), 0
+    for chunk in values.chunks:
+        arrow.numbers(chunk, floats.dtype, floats[start : (start := start + len(chunk))])
+    return blocks.in_memory(pa.chunked_array([pa.array(floats)]))
 
 
 def _changed(repair: Repair) -> Mask | None:
