@@ -12,7 +12,7 @@ from pandera.errors import SchemaErrors
 import prepchecks as prep
 from prepchecks.bridge.layout import Layout
 from prepchecks.cli.loading import load_batch, load_plan, load_training
-from prepchecks.cli.outputs import check_outputs, data_output
+from prepchecks.cli.outputs import check_outputs, data_output, refuse_other_content
 from prepchecks.cli.pages import page_writer, what_was_applied, why_stopped
 from prepchecks.cli.request import BadDataError, Request
 from prepchecks.cli.template import schema_text
@@ -32,6 +32,7 @@ from prepchecks.safe_files import write_all
 def check(request: Request, terminal: Terminal) -> int:
     """Judge the data by a schema, or as a batch for a plan."""
     check_outputs([request.report], [*request.data, request.plan, request.schema])
+    refuse_other_content(request.report)
     if request.plan is None:
         if request.false_alarm is not None or request.margin or request.skip:
             raise PrepchecksError(
@@ -60,6 +61,7 @@ def check(request: Request, terminal: Terminal) -> int:
 def fix(request: Request, terminal: Terminal) -> int:
     """Repair the data, and write it with its plan."""
     output = data_output(request, [request.plan, request.report], [*request.data, request.schema])
+    refuse_other_content(request.report, request.plan)
     source, frame, schema = load_training(request, terminal)
     unwritten = f"{request.output_name} was not written"
     try:
@@ -89,6 +91,7 @@ def apply(request: Request, terminal: Terminal) -> int:
     """Gate a batch, and write it with the plan's repairs."""
     assert request.plan is not None
     output = data_output(request, [request.report], [*request.data, request.plan, request.schema])
+    refuse_other_content(request.report)
     plan = load_plan(request)
     source, frame, gate = load_batch(request, plan, terminal)
     with terminal.step("Checking"):
@@ -221,5 +224,7 @@ def _finish(
 
 
 def _unrepaired(errors: SchemaErrors) -> str:
-    reasons = [show(str(error).partition("\n")[0][:200]) for error in errors.schema_errors[:5]]
+    reasons = [
+        show(str(error).partition("\n")[0][:200].rstrip(":")) for error in errors.schema_errors[:5]
+    ]
     return "\n  ".join(["checks that have no repair still fail; correct the data", *reasons])

@@ -7,6 +7,9 @@ from prepchecks.cli.request import Request
 from prepchecks.errors import PrepchecksError
 from prepchecks.files import formats
 from prepchecks.files.writing import Output
+from prepchecks.plans.file import FORMAT
+
+_START_BYTES = 64
 
 
 def check_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path | None]) -> None:
@@ -27,6 +30,18 @@ def check_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path | None])
         if not path.resolve().parent.is_dir():
             raise PrepchecksError(f"cannot write {path}: its folder does not exist; create it")
         taken[path] = "another output"
+
+
+def refuse_other_content(page: Path | None, plan: Path | None = None) -> None:
+    """With two arguments swapped, as in `--report *.csv`, such a path names the user's data."""
+    for path, what, mark in ((page, "page", b"<!doctype html>"), (plan, "plan", FORMAT.encode())):
+        if path and path.is_file():
+            with path.open("rb") as file:
+                start = file.read(_START_BYTES).lower()
+            if start and mark not in start:
+                raise PrepchecksError(
+                    f"{path} exists and is no {what}; choose another name, or delete it"
+                )
 
 
 def _same(one: Path, other: Path) -> bool:

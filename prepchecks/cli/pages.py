@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import prepchecks as prep
-from prepchecks.cli.outputs import check_outputs
+from prepchecks.cli.outputs import check_outputs, refuse_other_content
 from prepchecks.cli.request import Request, StopError
 from prepchecks.cli.terminal import Terminal
 from prepchecks.engines import open_table
@@ -16,8 +16,6 @@ from prepchecks.report.results import Results
 from prepchecks.report.runs import Applied, Change, Run, Stopped
 from prepchecks.safe_files import write_all
 lazy from prepchecks.report import rendering
-
-_START_OF_A_PAGE = b"<!doctype html>"
 
 
 def page_writer(
@@ -42,9 +40,7 @@ def write_failed_page(request: Request, error: Exception, terminal: Terminal) ->
         return
     try:
         check_outputs([path], request.other_paths)
-        # With two arguments swapped, the path names the user's data.
-        if path.is_file() and not _is_a_page(path):
-            raise PrepchecksError(f"{path} holds something else")
+        refuse_other_content(path)
         nothing = Results((), (0, 0))
         write_all({path: page_writer(request, nothing, Run(stopped=why_stopped(error)))})
     except (PrepchecksError, OSError) as refusal:
@@ -52,11 +48,6 @@ def write_failed_page(request: Request, error: Exception, terminal: Terminal) ->
             terminal.note(f"no page was written: {refusal}")
     else:
         terminal.wrote([path])
-
-
-def _is_a_page(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(len(_START_OF_A_PAGE)) in (_START_OF_A_PAGE, b"")
 
 
 def what_was_applied(

@@ -97,3 +97,22 @@ def test_a_warning_of_the_gate_can_hold_a_batch_back(run):
     line = "apply p.json new.csv -o out.csv --fail-on-warnings"
     assert (run(line).code, Path("out.csv").exists()) == (1, False)
     assert (run(line, "--force").code, Path("out.csv").exists()) == (0, True)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "check --report one.csv two.csv",
+        "fix --report one.csv two.csv -o out.csv",
+        "fix --plan one.csv two.csv -o out.csv",
+        "apply p.json --report one.csv two.csv -o out.csv",
+    ],
+)
+def test_a_page_or_a_plan_never_replaces_data(line, run):
+    write("one.csv", "a\n1\n2\n")
+    write("two.csv", "a\n3\n4\n")
+    for _ in range(2):
+        assert run("fix two.csv -o first.csv --plan p.json --report page").code == 0
+    outcome = run(line)
+    assert (outcome.code, "one.csv exists and is no p" in outcome.err) == (2, True)
+    assert text("one.csv") == "a\n1\n2\n"

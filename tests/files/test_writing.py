@@ -183,7 +183,7 @@ def test_harmful_outputs_are_refused(line, run):
 
 # The output takes 20 kB, and the plan less than 2 kB.
 LONG = "a,b\n" + "".join(f"{n},{n * 7919 % 1000}\n" for n in range(2500))
-OLD = {"out.csv": "old data", "p.json": "old plan"}
+OLD = {"out.csv": "old data", "p.json": '{"format": "prepchecks-plan"}'}
 
 
 def left():
