@@ -80,7 +80,7 @@ class Grid:
         """These blocks of rows. If one has fewer columns than another, it has gaps for the rest."""
         kept = [(list(map(keep, table.columns)), table.num_rows) for table in tables]
         width = max((len(row) for row, _ in kept), default=0)
-        rows = [row + [partial(nulls, size)] * (width - len(row)) for row, size in kept]
+        rows = [row + [partial(repeated, None, size)] * (width - len(row)) for row, size in kept]
         return cls(list(map(Blocks, zip(*rows, strict=True))), [size for _, size in kept])
 
     @classmethod
@@ -127,9 +127,9 @@ class Grid:
         return Grid(columns, [n - len(rows) for n, rows in zip(self.sizes, gone, strict=True)])
 
 
-def nulls(size: int) -> Cells:
-    """A block of text that holds only gaps."""
-    return pa.chunked_array([pa.nulls(size, pa.string())])
+def repeated(cell: str | None, size: int) -> Cells:
+    """A block of text that holds one cell throughout."""
+    return pa.chunked_array([pa.repeat(pa.scalar(cell, pa.string()), size)])
 
 
 def _without(fetch: Fetch, rows: NDArray[np.intp]) -> Cells:

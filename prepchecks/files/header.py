@@ -3,15 +3,17 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pyarrow.compute as pc
 
 from prepchecks.errors import PrepchecksError
-from prepchecks.files.blocks import Cells, Grid
-from prepchecks.files.cells import first_cell, occurrences, quote_cell
+from prepchecks.files.blocks import Blocks, Cells, Grid, repeated
+from prepchecks.files.cells import first_cell, occurrences, quote_cell, trimmed
 from prepchecks.files.numbers import GAP_WORDS, Survey, looks_like_number
 from prepchecks.files.options import Note, ReadOptions, flag, split_names
+from prepchecks.files.partitions import Keys, refuse_disagreement
 from prepchecks.labels import counted, show, show_some
 
 _INDEX = "Unnamed: 0"  # what pandas calls it, so that plans made in Python fit
@@ -62,9 +64,9 @@ def name_columns(grid: Grid, options: ReadOptions, note: Note) -> Named:
         headings = [unnamed.get(at, heading) for at, heading in enumerate(headings)]
         note(f"named by position, as the header is blank there: {show_some([*unnamed.values()])}")
     names = [headings[at].strip() or _INDEX for at in kept]
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+    if twice := [name for name, count in Counter(names).items() if count > 1]:
         raise PrepchecksError(
-            f"several columns are named {show_some(repeated)}; rename them, give other names with "
+            f"several columns are named {show_some(twice)}; rename them, give other names with "
             "--names A,B,C --header-rows 1, or if that row is not the header, pass --skip-rows N "
             "or --no-header"
         )
@@ -72,6 +74,22 @@ def name_columns(grid: Grid, options: ReadOptions, note: Note) -> Named:
     if options.skip_footer is None:
         _refuse_totals(cells)
     return Named(cells, names, [headings[at] for at in kept], options.header_rows is None)
+
+
+def with_keys(table: Named, keys: Keys) -> Named:
+    """The table with a column for each key of its file's folders that it does not hold itself."""
+    added = {name: text for name, text in keys.items() if name not in table.names}
+    for name in keys.keys() - added.keys():
+        for cells in table.cells.columns[table.names.index(name)]:
+            refuse_disagreement(name, trimmed(cells), keys[name])
+    sizes = table.cells.sizes
+    columns = [Blocks([partial(repeated, text, n) for n in sizes]) for text in added.values()]
+    return replace(
+        table,
+        cells=Grid([*table.cells.columns, *columns], sizes),
+        names=[*table.names, *added],
+        headings=[*table.headings, *added],
+    )
 
 
 def stacked(tables: Sequence[tuple[str, Named]], *, as_one_block: bool) -> Named:

@@ -9,6 +9,7 @@ from pathlib import Path
 from prepchecks.engines.spool import Spool
 from prepchecks.errors import PrepchecksError
 from prepchecks.files import blocks, formats
+from prepchecks.files.partitions import Keys
 from prepchecks.labels import counted, show
 
 
@@ -68,12 +69,13 @@ class Input:
     """One file, whose content can be read again even if it comes through a pipe.
 
     Attributes:
+        keys: The columns that the names of its folders give.
         prefix: What a message about it starts with, which is its name if there are several.
         size: The number of bytes, once decompressed.
     """
 
-    def __init__(self, path: Path, spool: Spool, *, alone: bool) -> None:
-        self.path, self.name = path, show(described([path]))
+    def __init__(self, path: Path, keys: Keys, spool: Spool, *, alone: bool) -> None:
+        self.path, self.keys, self.name = path, keys, show(described([path]))
         self.prefix = "" if alone else f"{self.name}: "
         self.in_place = path != formats.STANDARD_STREAM and path.is_file()
         self.in_place = self.in_place and not formats.compression(path)

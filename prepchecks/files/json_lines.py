@@ -14,17 +14,35 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from prepchecks.errors import PrepchecksError
-from prepchecks.files.blocks import Cells, Grid
+from prepchecks.files.blocks import Cells, Grid, repeated
 from prepchecks.files.cells import all_match, first_match
 from prepchecks.files.header import Named
+from prepchecks.files.partitions import Keys, is_integer, refuse_disagreement
 from prepchecks.labels import show, show_some
+
+
+def with_folder_keys(block: pa.Table, keys: Keys) -> pa.Table:
+    """The block with a column for each key of its file's folders that it does not hold itself."""
+    for name, text in keys.items():
+        if name in block.column_names:
+            refuse_disagreement(name, _unquoted(block[name]), text)
+        else:
+            cell = text if text is None or is_integer(text) else encode_basestring(text)
+            block = block.append_column(name, repeated(cell, block.num_rows))
+    return block
+
+
+def in_order(block: pa.Table, names: Sequence[str]) -> pa.Table:
+    """The block with these columns, and gaps for those that it lacks."""
+    held, gaps = set(block.column_names), repeated(None, block.num_rows)
+    return pa.table({name: block[name] if name in held else gaps for name in names})
 
 
 def named_cells(as_json: Grid, keys: Sequence[str]) -> Named:
     """The cells as text. A column of strings is marked, so that digits in it stay text."""
     names = [key.strip() for key in keys]
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise PrepchecksError(f"several keys are spelt {show_some(repeated)} but for spaces")
+    if twice := [name for name, count in Counter(names).items() if count > 1]:
+        raise PrepchecksError(f"several keys are spelt {show_some(twice)} but for spaces")
     quoted = {
         name
         for name, column in zip(names, as_json.columns, strict=True)

@@ -30,8 +30,8 @@ _STRING = r'"([^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-cefA-CEF][0-9a-fA-F]{3})*"'
 _SIMPLE_VALUE = rf"^:[ \t]*({_NUMBER}|{_STRING}|true|false|null)[ \t]*$"
 
 
-def read_objects(pieces: Iterable[bytes], names: dict[str, None]) -> Iterator[pa.Table]:
-    """Blocks of rows with each cell as JSON. A key that is new is added to the names."""
+def read_objects(pieces: Iterable[bytes]) -> Iterator[pa.Table]:
+    """Blocks of rows with each cell as JSON."""
 
     def numbered() -> Iterator[tuple[bytes, int]]:
         above = 0
@@ -40,11 +40,8 @@ def read_objects(pieces: Iterable[bytes], names: dict[str, None]) -> Iterator[pa
             yield piece, above
             above += count_lines(piece)
 
-    for columns in worked_ahead(lambda pair: _checked_columns(*pair), numbered()):
-        if columns:
-            names |= dict.fromkeys(columns)
-            gaps = pa.nulls(len(next(iter(columns.values()))), pa.string())
-            yield pa.table({name: columns.get(name, gaps) for name in names})
+    found = worked_ahead(lambda pair: _checked_columns(*pair), numbered())
+    return (pa.table(columns) for columns in found if columns)
 
 
 def _checked_columns(piece: bytes, above: int) -> dict[str, pa.StringArray]:

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from prepchecks.engines import arrow
-from prepchecks.files.blocks import Blocks, Cells, Fetch, Keep, in_memory, nulls
+from prepchecks.files.blocks import Blocks, Cells, Fetch, Keep, in_memory, repeated
 from prepchecks.files.cells import (
     PROBE_ROWS,
     all_match,
@@ -235,9 +235,13 @@ def _scanned(
     n_strays = len(_strays(others, gaps)) if others else 0
     numbers = None if floats is None or n_strays else _exact(figures, floats, whole=whole)
     n_figures = len(figures) - figures.null_count
+    if n_figures:
+        kept_figures = kept if figures is words else keep(figures)
+    else:
+        kept_figures = partial(repeated, None, len(words))
     return Scan(
         kept,
-        kept if figures is words else keep(figures) if n_figures else partial(nulls, len(words)),
+        kept_figures,
         n_figures,
         n_strays,
         pc.unique(others).to_pylist() if others and not n_strays else [],

@@ -10,6 +10,7 @@ from prepchecks.errors import PrepchecksError
 from prepchecks.files import formats
 from prepchecks.files.inputs import Input, files_of
 from prepchecks.files.options import Note, ReadOptions, flag
+from prepchecks.files.partitions import partition_keys
 from prepchecks.files.sources import Source
 from prepchecks.files.stored import spelt_out, stored_options, with_stored
 from prepchecks.files.text_files import DelimitedFiles, JsonFiles
@@ -64,7 +65,10 @@ def open_source(
     if options.stored:
         note(f"read as in training, with {spelt_out(options)}; --no-stored-options reads it afresh")
     spool = Spool()
-    inputs = [Input(file, spool, alone=[file] == list(paths)) for file in files]
+    inputs = [
+        Input(file, keys, spool, alone=[file] == list(paths))
+        for file, keys in zip(files, partition_keys(files, paths), strict=True)
+    ]
     if found == "parquet":
-        return ParquetFiles(inputs, paths, index, note)
+        return ParquetFiles(inputs, index, note)
     return (JsonFiles if found == "jsonl" else DelimitedFiles)(inputs, options, stored, note)

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -24,7 +23,7 @@ from prepchecks.files.parquet import (
     with_ranges,
     without_unnamed_index,
 )
-from prepchecks.files.partitions import as_categories, partition_keys, refuse_disagreement
+from prepchecks.files.partitions import as_categories, as_expected, refuse_disagreement
 from prepchecks.files.sources import Repair, Source
 from prepchecks.labels import Label, show, show_some
 
@@ -34,10 +33,8 @@ class ParquetFiles(Source):
 
     format = "parquet"
 
-    def __init__(
-        self, inputs: Sequence[Input], given: Sequence[Path], index: Collection[Label], note: Note
-    ) -> None:
-        self.inputs, self.keys = inputs, partition_keys([file.path for file in inputs], given)
+    def __init__(self, inputs: Sequence[Input], index: Collection[Label], note: Note) -> None:
+        self.inputs, self.keys = inputs, [file.keys for file in inputs]
         self.contents = [f.path if f.in_place else pa.py_buffer(f.whole()) for f in inputs]
         self.unit, self.n_rows, self.size = "ns", 0, 0
         for at in range(len(inputs)):
@@ -127,7 +124,11 @@ class ParquetFiles(Source):
         return blocks.joined(self._tables(self.schema.names))
 
     def _settle(self) -> None:
-        """The files say what their columns hold."""
+        """The files say what their columns hold, but the name of a folder has no type."""
+        for at, (name, known) in enumerate(zip(self.names, self.expected, strict=True)):
+            if name in self.categories:
+                keys = self.categories[name] = as_expected(self.categories[name], known.kind)
+                self.schema = self.schema.set(at, pa.field(name, keys.type))
 
     def _values(self, places: Sequence[int]) -> Iterator[Sequence[Cells]]:
         if self.large:

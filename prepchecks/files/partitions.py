@@ -3,16 +3,25 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from prepchecks.engines.base import Kind
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import show
 
 type Keys = Mapping[str, str | None]
+
+_TYPES: Mapping[Kind | None, Sequence[pa.DataType]] = {
+    Kind.INTEGER: [pa.int64()],
+    Kind.FLOAT: [pa.float64()],
+    Kind.BOOLEAN: [pa.bool_()],
+    Kind.TIME: [pa.date32()],
+}
 
 
 def partition_keys(files: Sequence[Path], given: Sequence[Path]) -> list[Keys]:
@@ -31,13 +40,28 @@ def partition_keys(files: Sequence[Path], given: Sequence[Path]) -> list[Keys]:
     return keys
 
 
+def is_integer(key: str) -> bool:
+    """Whether a key is spelt as a program spells an integer."""
+    return re.fullmatch("0|-?[1-9][0-9]{0,17}", key) is not None
+
+
 def as_categories(texts: Sequence[str | None]) -> pa.DictionaryArray:
     """One key of each file. They are integers only if they are all spelt as integers are."""
     cells = pa.array(texts, pa.string())
     categories = pc.unique(cells).drop_null().sort()
-    if all(re.fullmatch("0|-?[1-9][0-9]{0,17}", text) for text in categories.to_pylist()):
+    if all(map(is_integer, categories.to_pylist())):
         cells, categories = cells.cast(pa.int64()), categories.cast(pa.int64())
     return pa.DictionaryArray.from_arrays(pc.index_in(cells, categories), categories)
+
+
+def as_expected(keys: pa.DictionaryArray, kind: Kind | None) -> pa.Array:
+    """The keys as the kind of value that a plan or a schema expects, if that respells no folder."""
+    texts = keys.cast(keys.type.value_type).cast(pa.string())
+    for wanted in _TYPES.get(kind, ()):
+        with suppress(pa.ArrowInvalid):
+            if (values := texts.cast(wanted)).cast(pa.string()) == texts:
+                return values
+    return keys
 
 
 def refuse_disagreement(name: str, column: pa.ChunkedArray, key: str | None) -> None:

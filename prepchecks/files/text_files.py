@@ -19,9 +19,9 @@ from prepchecks.files import blocks
 from prepchecks.files.blocks import Cells, Grid
 from prepchecks.files.changes import as_arrow, as_spelt, changed_cells, is_padded, respelt, typed
 from prepchecks.files.delimited import read_grid
-from prepchecks.files.header import Named, name_columns, stacked
+from prepchecks.files.header import Named, name_columns, stacked, with_keys
 from prepchecks.files.inputs import Input
-from prepchecks.files.json_lines import as_json, named_cells
+from prepchecks.files.json_lines import as_json, in_order, named_cells, with_folder_keys
 from prepchecks.files.json_objects import read_objects
 from prepchecks.files.lines import Lines
 from prepchecks.files.memory import is_large
@@ -30,6 +30,7 @@ from prepchecks.files.records import Dialect
 from prepchecks.files.sources import Repair, Source
 from prepchecks.files.stored import to_store, with_stored_marks
 from prepchecks.files.values import read_values
+from prepchecks.labels import counted, show_some
 lazy from prepchecks.files.workbook import sheet_as_csv
 
 _WITH_TYPES = ("parquet", "jsonl")
@@ -137,7 +138,7 @@ class DelimitedFiles(TextFiles):
         else:
             lines = Lines(file.pieces, options)
         grid, dialect = read_grid(lines, options, self.keep, note)
-        return name_columns(grid, options, note), dialect
+        return with_keys(name_columns(grid, options, note), file.keys), dialect
 
 
 class JsonFiles(TextFiles):
@@ -145,13 +146,24 @@ class JsonFiles(TextFiles):
 
     def _read(self, inputs: Sequence[Input]) -> Named:
         keys: dict[str, None] = {}
+        held: dict[Input, set[str]] = {}
 
         def tables() -> Iterator[pa.Table]:
             for file in inputs:
                 with file.blamed():
-                    yield from read_objects(Lines(file.pieces, self.options), keys)
+                    for block in read_objects(Lines(file.pieces, self.options)):
+                        block = with_folder_keys(block, file.keys)
+                        held.setdefault(file, set()).update(block.column_names)
+                        keys.update(dict.fromkeys(block.column_names))
+                        yield in_order(block, list(keys))
 
         self.as_json = Grid.stacked([Grid.of(tables(), self.keep)], as_one_block=not self.large)
+        if short := [file for file in held if len(held[file]) < len(keys)]:
+            absent = show_some([key for key in keys if key not in held[short[0]]])
+            others = f"; keys are also absent from {counted(len(short) - 1, 'other file')}"
+            self.note(
+                f"{short[0].prefix}no object has {absent}, read as gaps{others * bool(short[1:])}"
+            )
         return named_cells(self.as_json, list(keys))
 
     def _cells(self, to: str) -> Iterator[Sequence[Cells]]:

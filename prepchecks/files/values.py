@@ -1,10 +1,12 @@
 """From columns of text cells to the values that the rules judge. Each is read on its own."""
 
+import shlex
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import takewhile
 
 import pandas as pd
 import pyarrow as pa
@@ -13,7 +15,15 @@ import pyarrow.compute as pc
 from prepchecks.engines.base import Kind
 from prepchecks.errors import PrepchecksError
 from prepchecks.files.blocks import Blocks, Cells, Keep
-from prepchecks.files.cells import TEXT_WEIGHT, all_match, among, blanked, first_match, quote_cell
+from prepchecks.files.cells import (
+    TEXT_WEIGHT,
+    all_match,
+    among,
+    blanked,
+    first_match,
+    occurrences,
+    quote_cell,
+)
 from prepchecks.files.expected import Expected
 from prepchecks.files.header import Named, refuse_doubtful_top
 from prepchecks.files.numbers import Survey, survey
@@ -70,12 +80,30 @@ def read_values(
     if gaps := Counter(word for reading in judged for word in reading.gap_words):
         words = show_some([f"{word!r} in {counted(n, 'column')}" for word, n in gaps.items()])
         note(f"read as gaps among numbers: {words}")
+    for word in gaps:
+        left = [
+            known.label
+            for reading, known in zip(readings, expected, strict=True)
+            if known.judged
+            and word.lower() not in known.placeholders
+            and _holds(reading.values, word)
+        ]
+        if left:
+            note(
+                f"{word!r} stays a word in {show_some(left)}; if it stands for a gap there too, "
+                f"pass --missing {shlex.quote(word)}"
+            )
     if doubts := [reading.doubt for reading in judged if reading.doubt]:
         note(
             f"read as text, because not all cells are plainly numbers: {show_some(doubts)}; "
             "if they are numbers, see --decimal and --missing, or give a dtype in a schema"
         )
     return readings
+
+
+def _holds(values: Blocks[Cells], word: str) -> bool:
+    texts = takewhile(lambda block: pa.types.is_string(block.type), values)
+    return any(occurrences([block], word) for block in texts)
 
 
 def _place(found: Survey, known: Expected, cells: Blocks[Cells], sign: str = "[^0-9]|^0.") -> str:

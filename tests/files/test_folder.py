@@ -1,5 +1,6 @@
 """A folder of Parquet files gives what the same rows give as one file."""
 
+from datetime import date
 from pathlib import Path
 
 import numpy as np
@@ -88,3 +89,19 @@ def test_a_key_may_be_repeated_in_the_files_but_not_contradicted(held, refused, 
     (tmp_path / "in/v=007").mkdir(parents=True)
     pd.DataFrame({"v": held, "a": [1, 2, 4]}).to_parquet("in/v=007/part.parquet")
     assert ("differs from its folder's key" in run("check in").err) == refused
+
+
+@pytest.mark.parametrize(
+    "keys", [[1, 2], [0.5, 2.0], [True, False], [date(2024, 1, 5), date(2024, 1, 6)]], ids=str
+)
+def test_the_keys_of_a_batch_have_the_type_that_they_had_in_training(keys, run):
+    table = pa.table({"x": np.arange(200) % 7, "key": keys * 100})
+    pq.write_table(table, "train.parquet")
+    pq.write_to_dataset(table, "batch", partition_cols=["key"])
+    write("s.yaml", "checks: [{max_nan_share: 0.5}]")
+    assert run("fix train.parquet --schema s.yaml -o clean.parquet --plan p.json").code == 0
+    outcome = run("apply p.json batch -o out")
+    assert outcome.code == 0, outcome.out
+    assert {p.name for p in Path("out").iterdir()} == {p.name for p in Path("batch").iterdir()}
+    assert run("apply p.json batch -o out.parquet").code == 0
+    assert pq.read_schema("out.parquet").types == table.schema.types

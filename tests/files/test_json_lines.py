@@ -112,3 +112,12 @@ def test_refused(content, cause, run):
     outcome = run("check in.jsonl")
     assert outcome.code != 0
     assert cause in outcome.err
+
+
+def test_a_cell_keeps_its_spelling(run):
+    line = r'{"a": 1e5, "b": {"x":1.10,"y":0.12345678901234567890}, "c": 0.00000010, "d": "\u00e9"}'
+    write("in.jsonl", line)
+    assert run("fix in.jsonl --schema s.yaml -o out.jsonl").code == 0
+    assert text("out.jsonl") == line + "\n"
+    assert run("fix in.jsonl --schema s.yaml -o out.csv").code == 0
+    assert rows("out.csv")[1] == ["1e5", '{"x":1.10,"y":0.12345678901234567890}', "0.00000010", "é"]

@@ -69,3 +69,11 @@ def test_a_cap_is_spelt_with_the_mark_of_its_column(run):
     schema("iqr_bounds: 1.5")
     assert run("fix in.csv --schema s.yaml -o out.csv").code == 0
     assert text("out.csv").endswith("\n7.5;7,5\n")
+
+
+def test_a_word_that_is_a_gap_only_among_numbers_gets_a_note(run):
+    write("in.csv", "a,land,empty,ward\n1,NA,NA,x\nNA,DE,NA,y\n3,FR,NA,z\n")
+    schema("max_nan_share: 0.9")
+    assert "'NA' stays a word in land, empty; if it" in run("check in.csv --schema s.yaml").err
+    outcome = run("check in.csv --schema s.yaml --missing NA")
+    assert (outcome.code, outcome.err) == (1, "")

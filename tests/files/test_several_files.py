@@ -92,3 +92,44 @@ def test_a_partition_column_that_the_fix_drops(run):
     assert [path.name for path in Path("kept").iterdir()] == ["day=mon"]
     assert run("fix in --schema s.yaml -o out.csv").code == 0
     assert text("out.csv") == "a\n1\n2\n"
+
+
+@pytest.mark.parametrize(
+    ("suffix", "spelt"), [("csv", "a\n{}\n"), ("jsonl", '{{"a": {}}}\n')], ids=["csv", "jsonl"]
+)
+def test_the_keys_of_folders_are_columns(suffix, spelt, fixed):
+    folders = [
+        "year=2023/zip=01067",
+        "year=2024/zip=10115",
+        "year=2025/zip=__HIVE_DEFAULT_PARTITION__",
+    ]
+    for at, folder in enumerate(folders):
+        Path("in", folder).mkdir(parents=True)
+        write(f"in/{folder}/part.{suffix}", spelt.format(at))
+    assert fixed(f"in/**/*.{suffix}") == {
+        "a": [0, 1, 2],
+        "year": [2023, 2024, 2025],
+        "zip": ["01067", "10115", None],
+    }
+
+
+@pytest.mark.parametrize(
+    ("suffix", "spelt"),
+    [("csv", "a,k\n1,{}\n"), ("jsonl", '{{"a": 1, "k": "{}"}}\n')],
+    ids=["csv", "jsonl"],
+)
+def test_a_file_may_repeat_the_key_of_its_folder_but_not_contradict_it(suffix, spelt, fixed, run):
+    for key in "xy":
+        Path(f"k={key}").mkdir()
+        write(f"k={key}/part.{suffix}", spelt.format(key))
+    assert fixed(f"k=*/*.{suffix}") == {"a": [1, 1], "k": ["x", "y"]}
+    write(f"k=y/part.{suffix}", spelt.format("z"))
+    assert "differs from its folder's key" in run(f"check k=*/*.{suffix}").err
+
+
+def test_a_key_that_a_whole_file_lacks_gets_a_note(run):
+    write("1.jsonl", '{"a": 1, "age": 30}')
+    write("2.jsonl", '{"a": 2}\n{"age": 31}\n')
+    assert run("check *.jsonl").err == ""
+    write("2.jsonl", '{"a": 2}\n')
+    assert "2.jsonl: no object has age, read as gaps\n" in run("check *.jsonl").err
