@@ -5,7 +5,6 @@ from typing import Any
 from prepchecks.bridge.layout import Layout
 from prepchecks.bridge.native_checks import native_findings
 from prepchecks.bridge.preparation import prepare_index, prepare_table
-from prepchecks.engines import open_table
 from prepchecks.report.report import Report
 from prepchecks.rules.judging import announce
 
@@ -25,9 +24,7 @@ def audit(data: Any, schema: Any) -> Report:
     """
     layout = Layout(schema)
     prepared = prepare_table(data, layout)
-    findings = native_findings(
-        layout, prepared.source if prepared.data is data else open_table(data)
-    )
+    findings = native_findings(layout, prepared.given)
     for part in (prepared, *(index for _, index in prepare_index(prepared.data, layout))):
         announce(part.profile, [placed for placed, _ in part.placed])
         for placed, _ in part.placed:

@@ -105,7 +105,9 @@ def _drop_rows(actions: Iterable[Action], part: Part, record: Recorder | None) -
     return part.select((~dropped).nonzero()[0]) if dropped.any() else part
 
 
-def _change_columns(actions: Iterable[Action], given: Part) -> Part:
+def _change_columns(actions: Sequence[Action], given: Part) -> Part:
+    if blanked := {label for a in actions if not a.keeps_gaps for label in a.writes}:
+        given = replace(given, source=given.source.allowing_gaps(blanked))
     # All actions share one dictionary, because a copy for each would be slow on a wide table.
     columns = dict(given.columns)
     part = replace(given, columns=columns)

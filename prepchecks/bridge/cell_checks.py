@@ -10,12 +10,11 @@ from typing import Any
 from pandera.pandas import Check, Column, DataFrameSchema
 
 from prepchecks.bridge.attributes import index_levels
-from prepchecks.bridge.declarations import joint_keys
 from prepchecks.bridge.dtypes import describe, rebuild
 from prepchecks.bridge.frame_edits import has_default, plain_class
 from prepchecks.bridge.layout import Layout, clone, matches
 from prepchecks.bridge.native_checks import native_findings
-from prepchecks.bridge.unique_keys import JOINT_KEY, repeated_keys
+from prepchecks.bridge.unique_keys import JOINT_KEY, joint_keys, repeated_keys
 from prepchecks.engines import reopened
 from prepchecks.engines.tables import Part, Table
 from prepchecks.errors import PrepchecksError

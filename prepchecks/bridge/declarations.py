@@ -12,7 +12,6 @@ from prepchecks.bridge.registration import is_switched_off
 from prepchecks.drafting import storage
 from prepchecks.drafting.storage import Storage
 from prepchecks.engines.base import Kind
-from prepchecks.labels import Label, as_label
 
 
 class Declaration(NamedTuple):
@@ -47,13 +46,6 @@ def declaration_of(components: list[Any]) -> Declaration:
 def pandera_checks(component: Any) -> list[Any]:
     """The checks of a schema or column that are not our rules."""
     return [c for c in component.checks if not (isinstance(c, RuleCheck) or is_switched_off(c))]
-
-
-def joint_keys(schema: Any) -> list[list[Label]]:
-    """The groups of a frame schema's columns that are unique together."""
-    unique = schema.unique
-    groups = unique if unique and isinstance(unique[0], list) else [unique] if unique else []
-    return [[as_label(label) for label in group] for group in groups]
 
 
 def has_multi_index(schema: Any) -> bool:

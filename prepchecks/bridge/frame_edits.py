@@ -20,7 +20,7 @@ from prepchecks.bridge.dtypes import describe
 from prepchecks.bridge.layout import clone, for_polars, library_of, matches
 from prepchecks.bridge.native_checks import frame_for, run_pandera
 from prepchecks.engines import engine_of, open_table
-from prepchecks.engines.tables import Part
+from prepchecks.engines.tables import Part, Table
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label, as_label, show
 
@@ -64,17 +64,18 @@ class FrameEdits:
         """The edits, for a table that holds the levels of the index as columns."""
         return replace(self, first=self.first and clone(self.first, index=None))
 
-    def prepare(self, data: Any, *, replaying: bool = False) -> Any:
+    def prepare(self, data: Any, *, replaying: bool = False, opened: Table | None = None) -> Any:
         """The data as our rules are to see it.
 
         What cannot be converted stays as it is, for Pandera to report; in a replay, it raises.
+        Where the data has been `opened` already, a query does not run again.
         """
         if self.lost_code:
             raise PrepchecksError(
                 f"the plan was made with {self.lost_code}, which is code that its file cannot "
                 "hold; load it together with its schema: Plan.load(path, schema=schema)"
             )
-        return _edited(self.first, data, replaying, filling=False)
+        return _edited(self.first, data, replaying, opened, filling=False)
 
     def fill(self, data: Any, *, replaying: bool = False) -> Any:
         """The prepared and converted data with its defaults filled in."""
@@ -216,7 +217,9 @@ def plain_class(component: Any) -> Any:
     )
 
 
-def _edited(schema: Any, data: Any, raising: bool, *, filling: bool) -> Any:
+def _edited(
+    schema: Any, data: Any, raising: bool, opened: Table | None = None, *, filling: bool
+) -> Any:
     if schema is None:
         return data
     if isinstance(data, pd.Series):
@@ -224,8 +227,9 @@ def _edited(schema: Any, data: Any, raising: bool, *, filling: bool) -> Any:
         return frame["series"].rename(data.name)
     if for_polars(schema) and engine_of(data) != "polars":
         raise PrepchecksError("the schema of this plan is for Polars frames; pass one")
-    table = open_table(data)
-    if has_parsers(schema):  # a parser may look at other rows, as filling with the median does
+    table = opened or open_table(data)
+    # A parser may look at other rows, as filling with the median does. Ibis takes no threads.
+    if has_parsers(schema) or library_of(schema) == "ibis":
         table = table.in_one_piece()
     return table.export(partial(_run, schema, raising, filling), retypes=True)
 

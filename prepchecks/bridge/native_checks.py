@@ -1,10 +1,12 @@
 """Running the part of a schema that is Pandera's own, on any engine.
 
 A pandas schema meets any other frame converted to pandas, and a long table one partition at a time.
-`unique` and the user's own code may look at other rows, so they get whole columns, except on a
-cluster.
+`unique` and the user's own code may look at other rows, so they get whole columns. On a cluster
+`unique` is judged by hashes, and the user's code sees one partition.
 """
 
+from collections import Counter
+from collections.abc import Callable, Collection
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
@@ -15,7 +17,6 @@ import pandas as pd
 from pandera.config import ValidationDepth, config_context, get_config_context
 from pandera.errors import SchemaError, SchemaErrorReason, SchemaErrors
 from pandera.pandas import DataFrameSchema
-lazy import ibis
 
 from prepchecks.bridge.attributes import components, index_levels
 from prepchecks.bridge.check_demands import built_in_name
@@ -30,14 +31,17 @@ from prepchecks.bridge.layout import (
     other_library,
     pandera_class,
 )
+from prepchecks.bridge.unique_keys import joint_keys, repeated_keys
 from prepchecks.engines import engine_of, open_table
 from prepchecks.engines.base import Array
 from prepchecks.engines.tables import Part, Table
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label, as_label, counted, show
 from prepchecks.rules.findings import LEFT_AS_IT_IS, Finding, PlainValues
+lazy from prepchecks.engines.queries import as_memtable
 
 FULL = ValidationDepth.SCHEMA_AND_DATA
+_EXAMPLES = 3
 _WARNS = "_prepchecks_warns"
 _WHOLE = {
     "column_in_dataframe": "required by the schema, but not in the table",
@@ -67,12 +71,12 @@ def frame_for(schema: Any, part: Part) -> Any:
     frame = part.source.native()
     if (library == "polars") != (engine_of(frame) == "polars") or engine_of(frame) == "pandas":
         raise other_library(schema)
-    return ibis.memtable(frame) if library == "ibis" else frame
+    return as_memtable(frame) if library == "ibis" else frame
 
 
 def transformed(schema: Any, table: Table, depth: ValidationDepth) -> Any:
     """What Pandera makes of a table that has passed, as a frame of the table's engine."""
-    if any(map(_sees_other_rows, components(schema))):
+    if library_of(schema) == "ibis" or any(map(_sees_other_rows, components(schema))):
         table = table.in_one_piece()
     return table.export(partial(_transformed, schema, depth), retypes=True)
 
@@ -113,21 +117,71 @@ def native_findings(
     """
     if layout.native is None:
         return []
-    parts = (*components(layout.native), layout.native.index)
-    if not table.local and any(getattr(part, "unique", None) for part in parts):
-        raise PrepchecksError(
-            "Pandera judges unique= one partition at a time, so it would miss duplicates; "
-            "remove it from the schema, and check uniqueness with Dask or Spark"
-        )
 
     def collected(_: Any, check: Any) -> Any:
         return clone(check, raise_warning=False, **{_WARNS: True}) if check.raise_warning else check
 
     schema = map_checks(_strict(layout) if strict else layout.native, collected)
+    if library_of(schema) in ("pyarrow", "ibis"):
+        schema = _without_patterns(schema, table.columns)
+    repeated: Callable[[], list[Finding]] = list
+    if not table.local and any(
+        getattr(p, "unique", None) for p in (*components(schema), schema.index)
+    ):
+        schema, repeated = _unique_by_hashes(schema, table, depth, rows)
     found: _Found = {}
     for piece, part, labels in _by_reach(schema, table):
         found |= piece.reduce(partial(_run, part, depth, rows), _merge, labels)
-    return [_finished(finding) for finding in found.values()]
+    return [*map(_finished, found.values()), *repeated()]
+
+
+def _without_patterns(schema: Any, labels: Collection[Label]) -> Any:
+    """The schema with a column for each match, as Pandera would name the pattern in a failure.
+
+    A pattern stays if it matches nothing, or a column that another entry stands for too.
+    """
+    found = {key: matches(key, column, labels) for key, column in schema.columns.items()}
+    claims = Counter(label for matched in found.values() for label in matched)
+    columns = {}
+    for key, column in schema.columns.items():
+        if column.regex and {claims[label] for label in found[key]} == {1}:
+            columns |= {label: clone(column, name=label, regex=False) for label in found[key]}
+        else:
+            columns[key] = column
+    return clone(schema, columns=columns)
+
+
+def _unique_by_hashes(
+    schema: Any, table: Table, depth: ValidationDepth, rows: Array | None
+) -> tuple[Any, Callable[[], list[Finding]]]:
+    """The schema without `unique=`, and a function that judges that across the partitions."""
+    on_index = any(part.unique for part in (*index_levels(schema), schema.index) if part)
+    if on_index or any(part.drop_invalid_rows for part in components(schema)):
+        raise PrepchecksError(
+            "Pandera judges unique= one partition at a time, so it would miss duplicates; on Dask "
+            "and Spark, put it on columns only, and leave out drop_invalid_rows"
+        )
+    columns = {key: clone(column, unique=False) for key, column in schema.columns.items()}
+    bare = clone(schema, columns=columns, unique=None)
+    if depth is ValidationDepth.SCHEMA_ONLY:
+        return bare, list
+    edits = (
+        p.coerce or p.parsers or getattr(p, "default", None) is not None for p in components(schema)
+    )
+    if schema.add_missing_columns or any(edits):  # "1" and "01" may be one key once converted
+        table = open_table(transformed(map_checks(bare, lambda *_: None), table, depth))
+    if rows is not None:
+        table = table.positioned().edit(partial(_only_rows, rows))
+    labels = table.columns
+    single = [
+        c for key, each in schema.columns.items() if each.unique for c in matches(key, each, labels)
+    ]
+    joint = [[label for label in key if label in labels] for key in joint_keys(schema)]
+    return bare, repeated_keys(table, list(dict.fromkeys(single)), list(filter(None, joint)))
+
+
+def _only_rows(rows: Array, part: Part) -> Part:
+    return part.select(np.isin(part.positions(), rows).nonzero()[0])
 
 
 def _sees_other_rows(component: Any) -> bool:
@@ -138,6 +192,8 @@ def _sees_other_rows(component: Any) -> bool:
 
 def _by_reach(schema: Any, table: Table) -> list[tuple[Table, Any, list[Label] | None]]:
     """Parts of the schema, each with the form of the table and the columns that it needs."""
+    if library_of(schema) == "ibis":  # Ibis runs it on one connection, which threads cannot share
+        return [(table.in_one_piece(), schema, None)]
     if not (table.partitioned and table.local and any(map(_sees_other_rows, components(schema)))):
         return [(table, schema, None)]
     whole = {key: column for key, column in schema.columns.items() if _sees_other_rows(column)}
@@ -196,7 +252,12 @@ def _merge(first: _Found, second: _Found) -> _Found:
     merged = {**first, **{key: found for key, found in second.items() if key not in first}}
     for key in first.keys() & second.keys():
         if first[key].observed is not None:
-            merged[key] = replace(first[key], observed=first[key].observed + second[key].observed)
+            both = first[key], second[key]
+            examples = tuple(pair for found in both for pair in found.evidence.get("examples", ()))
+            evidence = PlainValues({"examples": examples[:_EXAMPLES]} if examples else {})
+            merged[key] = replace(
+                first[key], observed=sum(f.observed for f in both), evidence=evidence
+            )
     return merged
 
 
@@ -215,7 +276,7 @@ def _finding(error: SchemaError) -> Finding:
     if engine_of(cases) and hasattr(cases, "shape"):
         observed = len(cases)
         if isinstance(cases, pd.DataFrame) and {"index", "failure_case"} <= set(cases.columns):
-            first = cases.head(3)
+            first = cases.head(_EXAMPLES)
             evidence["examples"] = tuple(zip(first["index"], first["failure_case"], strict=True))
     elif rule == "dtype":
         text = f"has dtype {cases}, expected {described[7:-2]}"

@@ -29,12 +29,14 @@ class PreparedTable:
     """A table ready to be judged.
 
     Attributes:
+        given: The user's frame as a table.
         data: The frame once the schema's `edits` have prepared it.
         source: That frame as a table.
         actions: The schema's own coercion and filtering, which led to the profile's table.
         waiting: The coercions that were postponed.
     """
 
+    given: Table
     data: Any
     edits: FrameEdits
     source: Table
@@ -67,8 +69,9 @@ def prepare_table(
     check_container(data, layout)
     # A gate sees a raw batch as its plan will.
     edits = getattr(layout.schema, "plan_edits", None) or FrameEdits.of(layout.schema)
-    data = edits.prepare(data)
-    table = open_table(data)
+    given = open_table(data)
+    raw, data = data, edits.prepare(data, opened=given)
+    table = given if data is raw else open_table(data)
     placed = layout.place(table.columns)
     profile = start_profile(table, [rule for rule, _ in placed])
     actions: list[Action] = []
@@ -85,7 +88,7 @@ def prepare_table(
     # Pandera reports the columns that cannot be converted; the rules see them as they are.
     profile, refused = profile.after_conversions(coercions)
     actions += [action for action in coercions if action.column not in refused]
-    return PreparedTable(data, edits, table, profile, actions, placed, waiting)
+    return PreparedTable(given, data, edits, table, profile, actions, placed, waiting)
 
 
 def prepare_index(data: Any, layout: Layout) -> list[tuple[Layout, PreparedTable]]:

@@ -4,16 +4,24 @@ import operator
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
 from prepchecks.engines.base import Array
 from prepchecks.engines.tables import Part, Table
-from prepchecks.labels import Label, counted, show_some
+from prepchecks.labels import Label, as_label, counted, show_some
 from prepchecks.rules.findings import Finding
 from prepchecks.stats.hashes import hash_rows
 
 JOINT_KEY = "multiple_fields_uniqueness"
+
+
+def joint_keys(schema: Any) -> list[list[Label]]:
+    """The groups of a frame schema's columns that are unique together."""
+    unique = schema.unique
+    groups = unique if unique and isinstance(unique[0], list) else [unique] if unique else []
+    return [[as_label(label) for label in group] for group in groups]
 
 
 def repeated_keys(

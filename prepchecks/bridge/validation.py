@@ -51,7 +51,7 @@ def validate(schema: Any, data: Any, *, lazy: bool, inplace: bool, **subset: Any
         elif engine_of(data) == "pandas":
             result = _native_in_memory(layout, data, lazy=lazy, inplace=inplace, **subset)
         else:
-            table = prepared.source if prepared and prepared.data is data else open_table(data)
+            table = prepared.given if prepared else open_table(data)
             result = _native_on_table(layout, data, table, depth, lazy, subset)
     except SchemaErrors as native:
         if for_polars(schema) and not errors:

@@ -1,7 +1,7 @@
 """The only code that knows an engine."""
 
 import copy
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -12,7 +12,7 @@ import pandas as pd
 from prepchecks.engines.memory import MemoryTable
 from prepchecks.engines.pandas import open_pandas, rows_of
 from prepchecks.engines.tables import Part, Table
-from prepchecks.errors import PrepchecksError
+from prepchecks.errors import PrepchecksError, require
 from prepchecks.labels import Label
 lazy from prepchecks.engines.arrow_tables import open_arrow
 lazy from prepchecks.engines.dask import open_dask
@@ -34,6 +34,11 @@ _ENGINES = frozendict(
         ("ibis", "Table"): "ibis",
         ("pyspark.sql", "DataFrame"): "spark",
     }
+)
+_THROUGH_ARROW: Mapping[Any, tuple[str, str]] = frozendict(
+    duckdb=("arrow", "a DuckDB relation"),
+    ibis=("arrow", "an Ibis table"),
+    spark=("spark", "a Spark frame"),
 )
 
 
@@ -59,7 +64,10 @@ def open_table(data: Any, only: Collection[Label] | None = None) -> Table:
         data: The frame, or a pandas series as a table of one column.
         only: The columns that will be read, where leaving out the rest saves time.
     """
-    match engine_of(data):
+    if (engine := engine_of(data)) in _THROUGH_ARROW:
+        extra, feature = _THROUGH_ARROW[engine]
+        require("pyarrow", extra=extra, feature=f"working on {feature}")
+    match engine:
         case "pandas":
             return MemoryTable(open_pandas(data, only))
         case "polars":

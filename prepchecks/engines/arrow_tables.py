@@ -1,7 +1,8 @@
 """The Arrow adapter: a `pyarrow.Table` as a partition, and a partition as such a table."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+import json
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -91,6 +92,12 @@ class _Source:
     def new_column(self, series: Any) -> Stored:
         return ArrowColumn.of(series)
 
+    def allowing_gaps(self, labels: Collection[Label]) -> _Source:
+        schema = self.table.schema
+        fields = [field.with_nullable(True) if field.name in labels else field for field in schema]
+        loosened = pyarrow.schema(fields, schema.metadata)
+        return replace(self, table=pyarrow.Table.from_arrays(self.table.columns, schema=loosened))
+
     def assemble(self, columns: Mapping[Label, Column], rows: NDArray[np.intp] | None) -> Any:
         n_rows = self.table.num_rows if rows is None else len(rows)
         arrays = each(_array_of, list(columns.values()), rows=n_rows)
@@ -138,17 +145,38 @@ class _Source:
         return array.cast(given.type) if len(kinds) == 1 and None not in kinds else array
 
     def _table_of(self, arrays: Mapping[str, Any]) -> Any:
-        """A table with the metadata of the source, and of each column that has kept its type."""
+        """A table with the source's metadata, and its field for each column of the same type."""
         given = {field.name: field for field in self.table.schema}
-        fields = [
-            pyarrow.field(name, array.type, metadata=given[name].metadata)
-            if name in given and given[name].type == array.type
-            else pyarrow.field(name, array.type)
+        kept = {
+            name: given[name].with_nullable(given[name].nullable or array.null_count > 0)
             for name, array in arrays.items()
-        ]
-        schema = pyarrow.schema(fields, self.table.schema.metadata)
+            if name in given and given[name].type == array.type
+        }
+        fields = [kept.get(name, pyarrow.field(name, array.type)) for name, array in arrays.items()]
+        schema = pyarrow.schema(fields, _metadata(self.table.schema, arrays.keys() - kept))
         table = pyarrow.Table.from_arrays(list(arrays.values()), schema=schema)
         return self.give_back(table) if self.give_back else table
+
+
+def _metadata(schema: Any, retyped: Collection[str]) -> Any:
+    """The schema's metadata, less the dtypes to which `to_pandas` would take these columns back."""
+    if not (retyped and (notes := schema.pandas_metadata)):
+        return schema.metadata
+    columns = [
+        column | {"pandas_type": "object", "numpy_type": "object", "metadata": None}
+        if column.get("field_name", column["name"]) in retyped
+        else column
+        for column in notes["columns"]
+    ]
+    return schema.metadata | {b"pandas": json.dumps(notes | {"columns": columns})}
+
+
+def _without_null_categories(table: Any) -> Any:
+    for at, field in enumerate(table.schema):
+        if pyarrow.types.is_dictionary(field.type):
+            chunks = map(arrow_values.without_null_category, table.column(at).chunks)
+            table = table.set_column(at, field, pyarrow.chunked_array(list(chunks), field.type))
+    return table
 
 
 def open_arrow(table: Any, start: int = 0, give_back: Callable[[Any], Any] | None = None) -> Part:
@@ -160,6 +188,7 @@ def open_arrow(table: Any, start: int = 0, give_back: Callable[[Any], Any] | Non
         give_back: Turns an exported table into the kind of frame that the user gave.
     """
     require_distinct(table.column_names)
+    table = _without_null_categories(table)
     pool = BufferPool(table.num_rows * table.num_columns)
     columns: dict[Label, Column] = {
         name: decoded_once(ArrowColumn.of_array(array), pool)

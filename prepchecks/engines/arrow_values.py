@@ -42,13 +42,42 @@ def _ordinary(array: Any) -> Any:
         array = array.storage
     if pyarrow.types.is_dictionary(array.type):
         return _ordinary(array.dictionary).take(array.indices)
-    if pyarrow.types.is_string_view(array.type):
-        return array.cast(pyarrow.large_string())
-    if pyarrow.types.is_binary_view(array.type):
-        return array.cast(pyarrow.large_binary())
+    if (plain := _without_views(array.type)) != array.type:
+        return array.cast(plain)
     if pyarrow.types.is_decimal(array.type) and array.type.bit_width < 128:
         return array.cast(pyarrow.decimal128(array.type.precision, array.type.scale))
     return array
+
+
+def _without_views(of_type: Any) -> Any:
+    """The type with plain text and bytes in place of views, which Polars gives, at any depth."""
+    types = pyarrow.types
+    inner = [of_type.field(at) for at in range(of_type.num_fields)]
+    fields = [field.with_type(_without_views(field.type)) for field in inner]
+    if types.is_struct(of_type):
+        return pyarrow.struct(fields)
+    if types.is_large_list(of_type):
+        return pyarrow.large_list(*fields)
+    if types.is_list(of_type) or types.is_fixed_size_list(of_type):
+        return pyarrow.list_(*fields, getattr(of_type, "list_size", -1))
+    if types.is_binary_view(of_type):
+        return pyarrow.large_binary()
+    return pyarrow.large_string() if types.is_string_view(of_type) else of_type
+
+
+def without_null_category(array: Any) -> Any:
+    """A dictionary array in which a gap is a null index, and not the index of a null value.
+
+    A data set gives the other kind for a partition whose key is missing, and Arrow can neither
+    join those nor convert them to pandas.
+    """
+    if not array.dictionary.null_count:
+        return array
+    valid = array.dictionary.is_valid().to_numpy(zero_copy_only=False)
+    places = pyarrow.array(valid.cumsum() - 1, array.type.index_type, mask=~valid)
+    return pyarrow.DictionaryArray.from_arrays(
+        places.take(array.indices), array.dictionary.drop_null(), ordered=array.type.ordered
+    )
 
 
 def _restored(array: Any, of_type: Any) -> Any:

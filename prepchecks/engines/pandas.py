@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -71,6 +71,9 @@ class _Source:
 
     def row_label(self, position: int) -> Any:
         return as_label(self.data.index[position])
+
+    def allowing_gaps(self, labels: Collection[Label]) -> Self:
+        return self
 
     def unique_labels(self, rows: Rows) -> list[Stored]:
         index = self.data.index

@@ -1,9 +1,9 @@
 """The Polars adapter."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -209,6 +209,9 @@ class _Source:
 
     def unique_labels(self, rows: Rows) -> list[Stored]:
         return []
+
+    def allowing_gaps(self, labels: Collection[Label]) -> Self:
+        return self
 
     def new_column(self, series: Any) -> Stored:
         return PolarsColumn(_from_pandas(series))

@@ -6,12 +6,14 @@ A result of one partition stays in memory, and a longer one is spooled.
 
 import io
 import mmap
+import re
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 import pyarrow
+lazy import duckdb
 lazy import ibis
 
 from prepchecks.engines.arrow_tables import open_arrow
@@ -20,42 +22,109 @@ from prepchecks.engines.record_batches import RecordBatches, in_partitions, open
 from prepchecks.engines.spool import Spool
 from prepchecks.engines.streams import first_or_all, partition_rows
 from prepchecks.engines.tables import Table
+from prepchecks.errors import PrepchecksError
 
-_NOT_IN_ARROW = ("enum", "uuid", "hugeint")  # they would come back as text and as decimals
+_READ_AS_TEXT = ("uhugeint", "time with time zone", "bit")  # in Arrow their values would change
+_NOT_IN_IBIS = (*_READ_AS_TEXT, "bignum", "union", "variant")
+_NESTED = ("list", "array", "struct", "map", "union")
+_IBIS_TYPE = b"prepchecks.ibis"
 
 
 def open_duckdb(relation: Any) -> Table:
     """Run a relation. What is exported is a relation of the same connection."""
-    reader = relation.to_arrow_reader(partition_rows(len(relation.columns)))
+    reader = _reader(relation, _holding(relation, _READ_AS_TEXT))
     return _open(reader, partial(_as_relation, relation, reader.schema))
 
 
+def _reader(relation: Any, as_text: Sequence[str]) -> Any:
+    casts = [_cast(name, "VARCHAR") for name in as_text]
+    exact = relation.select(f"* REPLACE ({', '.join(casts)})") if casts else relation
+    return exact.to_arrow_reader(partition_rows(len(relation.columns)))
+
+
+def _holding(relation: Any, kinds: Sequence[str]) -> list[str]:
+    """The columns that have one of these types, at any depth."""
+
+    def holds(dtype: Any) -> bool:
+        inner = [child for _, child in dtype.children] if dtype.id in _NESTED else []
+        return dtype.id in kinds or any(holds(child) for child in inner if hasattr(child, "id"))
+
+    columns = zip(relation.columns, relation.types, strict=True)
+    return [name for name, dtype in columns if holds(dtype)]
+
+
+def _quoted(name: str) -> str:
+    return '"{}"'.format(name.replace('"', '""'))
+
+
+def _cast(name: str, dtype: Any) -> str:
+    return f"CAST({_quoted(name)} AS {dtype}) AS {_quoted(name)}"
+
+
 def _as_relation(given: Any, as_read: Any, prepchecks_rows: Any) -> Any:
-    lost = {
-        field.name: dtype
-        for field, dtype in zip(as_read, given.types, strict=True)
-        if dtype.id in _NOT_IN_ARROW or str(dtype) == "JSON"
-    }
+    """Each column that no repair has converted gets its type back, which Arrow may not have."""
+    types = zip(as_read, given.types, strict=True)
+    declared = {(field.name, str(field.type)): dtype for field, dtype in types}
     columns = []
-    for field in prepchecks_rows.schema:
-        name = '"{}"'.format(field.name.replace('"', '""'))
-        restored = field.name in lost and field.type == as_read.field(field.name).type
-        columns.append(f"CAST({name} AS {lost[field.name]}) AS {name}" if restored else name)
-    # A relation does not tell its connection, but can query it. DuckDB finds the table by the
-    # name of the variable, which it calls a replacement scan.
-    return given.query("prepchecks_given", f"SELECT {', '.join(columns)} FROM prepchecks_rows")
+    for field, cells in zip(prepchecks_rows.schema, prepchecks_rows.columns, strict=True):
+        dtype = declared.get((field.name, str(field.type)))
+        if dtype is not None and dtype.id == "enum":
+            dtype = _enum_of(dtype, cells)
+        columns.append(_quoted(field.name) if dtype is None else _cast(field.name, dtype))
+    query = f"SELECT {', '.join(columns)} FROM prepchecks_rows"
+    try:
+        # A relation does not tell its connection, but can query it. DuckDB finds the table by the
+        # name of the variable, which it calls a replacement scan.
+        return given.query("prepchecks_given", query)
+    except duckdb.CatalogException as error:
+        raise PrepchecksError(
+            "this DuckDB connection may not read Python's tables, so it cannot take the result; "
+            "pass relation.to_arrow_table(), or connect with python_enable_replacements and "
+            "enable_external_access on"
+        ) from error
+
+
+def _enum_of(given: Any, cells: Any) -> str:
+    """The enum, with any values that a repair has filled in after its own."""
+    held = (value for chunk in cells.chunks for value in chunk.dictionary.to_pylist())
+    values = dict.fromkeys([*dict(given.children)["values"], *held])
+    return f"ENUM({', '.join(str(duckdb.ConstantExpression(value)) for value in values)})"
 
 
 def open_ibis(table: Any) -> Table:
     """Run a table expression. What is exported is an `ibis.memtable`."""
-    size, backend = partition_rows(len(table.columns)), ibis.get_backend(table)
+    backend, declared = ibis.get_backend(table), dict(table.schema().items())
     if backend.name == "duckdb":
         # Ibis 12's `to_pyarrow_batches` calls a method that DuckDB 2 has removed. This private
         # method is what its `to_pyarrow` uses.
-        reader = backend._to_duckdb_relation(table).to_arrow_reader(size)
+        relation = backend._to_duckdb_relation(table)
+        as_text = _holding(relation, _NOT_IN_IBIS)
+        declared |= dict.fromkeys(as_text, ibis.dtype("string"))
+        reader = _reader(relation, as_text)
     else:
-        reader = table.to_pyarrow_batches(chunk_size=size)
-    return _open(reader, ibis.memtable)
+        reader = table.to_pyarrow_batches(chunk_size=partition_rows(len(declared)))
+    schema = pyarrow.schema([_ibis_field(field, declared[field.name]) for field in reader.schema])
+    batches = (batch.cast(schema) for batch in reader)
+    return _open(pyarrow.RecordBatchReader.from_batches(schema, batches), as_memtable)
+
+
+def _ibis_field(field: Any, dtype: Any) -> Any:
+    """The field with the type that Ibis promises. DuckDB, for one, sums integers in 128 bits."""
+    if dtype.is_numeric() or dtype.is_string() or dtype.is_timestamp() or dtype.is_date():
+        field = field.with_type(dtype.to_pyarrow())
+    if re.search("struct|unknown", str(dtype)):  # Ibis cannot always read these names back
+        return field
+    return field.with_metadata({_IBIS_TYPE: str(dtype.copy(nullable=True))})
+
+
+def as_memtable(table: Any) -> Any:
+    """An Arrow table in Ibis. A column that came from there has its type again, such as `uuid`."""
+    schema = {
+        field.name: (field.metadata or {}).get(_IBIS_TYPE, b"").decode()
+        or ibis.Schema.from_pyarrow(pyarrow.schema([field]))[field.name]
+        for field in table.schema
+    }
+    return ibis.memtable(table, schema=ibis.schema(schema))
 
 
 def _open(reader: Any, as_query: Callable[[Any], Any]) -> Table:

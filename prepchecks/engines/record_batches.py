@@ -95,9 +95,12 @@ def result_schema(schema: Any, work: Pass, results: Callable[[], Iterable[Any]])
     """
     made = work.result(open_arrow(schema.empty_table())).schema
     unknown = set(made.names) if work.retypes else _untyped(made) - _untyped(schema)
+    if work.retypes:  # a parser may blank a cell in any partition
+        made = pyarrow.schema([field.with_nullable(True) for field in made], made.metadata)
     for seen in results() if unknown else ():
         for name in unknown & seen.keys():
-            made = made.set(made.get_field_index(name), made.field(name).with_type(seen[name]))
+            if seen[name] != made.field(name).type:  # its metadata speaks of the earlier type
+                made = made.set(made.get_field_index(name), pyarrow.field(name, seen[name]))
         if not (unknown := unknown - seen.keys()):
             break
     return made

@@ -38,6 +38,9 @@ class Spool:
             self._places.append(place)
         return partial(self._read, *place)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Spool, (list(self),)
+
     def __iter__(self) -> Iterator[bytes]:
         return (self._read(*place) for place in self._places)
 

@@ -31,6 +31,9 @@ class Source(Protocol):
     def new_column(self, series: Any) -> Stored:
         """A column of this engine, from a pandas series."""
 
+    def allowing_gaps(self, labels: Collection[Label]) -> Source:
+        """The source, without any declaration that these columns are never missing."""
+
     def assemble(self, columns: Mapping[Label, Column], rows: NDArray[np.intp] | None) -> Any:
         """A frame of the engine's kind that shares nothing writable with the original."""
 

@@ -114,7 +114,7 @@ def fix(data: Any, schema: Any, *, by: Any = None) -> FixResult:
     steps = [Step.of(finding) for finding in progress.repaired]
     contract = contract_for(layout, prepared.source.columns, steps, layout.target)
     hidden = _hidden_failures(contract, progress)
-    report = _report(data, layout, prepared, progress, hidden)
+    report = _report(layout, prepared, progress, hidden)
     emit_warnings(report.findings)
     plan = _plan(layout, prepared, progress, steps, contract, hidden, batches)
     _log(plan, report)
@@ -247,7 +247,7 @@ def _verify(result_schema: Any, repaired: Any, profile: Profile, errors: list[Sc
 
 
 def _report(
-    data: Any, layout: Layout, prepared: PreparedTable, progress: Progress, hidden: list[Finding]
+    layout: Layout, prepared: PreparedTable, progress: Progress, hidden: list[Finding]
 ) -> Report:
     filtered = [_schema_finding(a) for a in prepared.actions if a.drops]
     findings = list(filtered)
@@ -257,7 +257,7 @@ def _report(
     for loss in progress.losses:
         _, columns, rows = losses.get(loss.rule, Loss(loss.rule, 0, 0))
         losses[loss.rule] = Loss(loss.rule, columns + loss.columns, rows + loss.rows)
-    given = open_table(data).columns if prepared.edits.added else ()
+    given = prepared.given.columns
     output = progress.output
     gaps = output.missing(prepared.edits.defaulted(output.table.columns))
     return Report(

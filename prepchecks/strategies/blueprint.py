@@ -9,12 +9,12 @@ from prepchecks.bridge.check_demands import built_in_name
 from prepchecks.bridge.declarations import (
     Declaration,
     declaration_of,
-    joint_keys,
     pandera_checks,
     storages_of,
 )
 from prepchecks.bridge.frame_edits import has_parsers
 from prepchecks.bridge.layout import Layout, matches
+from prepchecks.bridge.unique_keys import joint_keys
 from prepchecks.drafting import storage
 from prepchecks.drafting.breaking import Breaker
 from prepchecks.drafting.domains import Spec

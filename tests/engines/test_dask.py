@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import dask
@@ -9,7 +10,7 @@ import pandas as pd
 import pandera.pandas as pa
 import pytest
 from distributed import Client, LocalCluster
-from pandera.errors import SchemaError
+from pandera.errors import SchemaError, SchemaErrors
 
 import prepchecks as prep
 from benchmarks.workloads import five_rules, lab_table
@@ -148,10 +149,35 @@ def test_a_plain_schema_refuses_a_partition(schema):
     assert dask.delayed(schema.validate)(frame).compute().equals(frame)  # a whole table in a task
 
 
-def test_uniqueness_is_refused_as_it_would_pass_unseen():
-    schema = prep.build_schema(columns={"a": pa.Column(unique=True)})
+@pytest.mark.parametrize(
+    ("options", "n_repeated"),
+    [
+        ({"columns": {"a": pa.Column(unique=True)}}, [2]),
+        ({"columns": {"code": pa.Column(unique=True)}}, []),
+        ({"columns": {"code": pa.Column(int, unique=True, coerce=True)}}, [2]),
+        ({"unique": ["a", "b"]}, [2]),
+        ({"unique": ["a", "code"]}, []),
+    ],
+)
+def test_uniqueness_is_judged_across_partitions(options, n_repeated):
+    frame = pd.DataFrame({"a": [1, 2, 3, 1], "b": [5, 5, 6, 5], "code": ["1", "2", "3", "01"]})
+    schema, data = prep.build_schema(**options), in_partitions(frame, [2])
+    found = prep.audit(data, schema).findings
+    assert [f.observed for f in found] == n_repeated
+    assert [f.rule for f in found] == [f.rule for f in prep.audit(frame, schema).findings]
+    assert len(schema.validate(data, head=3)) == 4
+    with pytest.raises(SchemaErrors) if n_repeated else nullcontext():
+        schema.validate(data, lazy=True)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"index": pa.Index(unique=True)}, {"unique": ["a"], "drop_invalid_rows": True}],
+)
+def test_uniqueness_is_refused_where_it_would_pass_unseen(options):
+    data = in_partitions(pd.DataFrame({"a": [1, 1]}), [1])
     with pytest.raises(prep.PrepchecksError, match="one partition at a time"):
-        schema.validate(in_partitions(pd.DataFrame({"a": [1, 1]}), [1]))
+        prep.build_schema(**options).validate(data, lazy=True)
 
 
 @pytest.mark.filterwarnings("ignore::pandera.errors.SchemaWarning")

@@ -1,7 +1,9 @@
 """Arrow tables and data sets, DuckDB, Ibis and lazy Polars, in one partition and in several."""
 
 import datetime
+import pickle
 import sqlite3
+import sys
 from contextlib import closing
 from decimal import Decimal
 
@@ -114,6 +116,33 @@ def test_unique_and_the_users_own_checks_see_whole_columns(source):
     assert {f.column: f.observed for f in report.findings} == {"key": 2, "age": 1000}
 
 
+def test_examples_come_from_every_partition(source):
+    ages = [-row if row in (1, 450, 900, 950) else 0 for row in range(1000)]
+    schema = prep.build_schema(columns={"age": pa.Column(int, pa.Check.ge(0))})
+    (found,) = prep.audit(source({"age": ages}), schema).findings
+    assert found.evidence["examples"] == ((1, -1), (450, -450), (900, -900))
+
+
+def test_a_query_runs_once_under_a_parser(length):
+    heights = []
+    counting = pl.col("size").map_batches(lambda s: heights.append(len(s)) or s, pl.Int64)
+    query = pl.LazyFrame({"size": range(1000)}).select(counting)
+    columns = {"size": pa.Column(int, parsers=pa.Parser(abs)), "new": pa.Column(int, default=0)}
+    schema = prep.build_schema(prep.iqr_bounds(), columns=columns, add_missing_columns=True)
+    for call in (prep.audit, prep.fix, lambda data, schema: schema.validate(data)):
+        heights.clear()
+        call(query, schema)
+        assert sum(heights) == 1000
+
+
+@pytest.mark.parametrize("kind", ["duckdb", "ibis"])
+def test_without_pyarrow_the_extra_is_named(kind, monkeypatch):
+    data = SOURCES[kind](arrow_table(LABS))
+    monkeypatch.setitem(sys.modules, "pyarrow", None)
+    with pytest.raises(ImportError, match="needs the 'arrow' extra"):
+        prep.audit(data, five_rules())
+
+
 def test_a_parser_sees_the_whole_column(source):
     centred = pa.Column(float, parsers=pa.Parser(lambda size: size - size.mean()))
     schema = prep.build_schema(prep.not_constant(), columns={"size": centred})
@@ -212,6 +241,11 @@ def test_a_long_lazy_frame_is_never_collected(monkeypatch):
         assert query(result.data).collect().equals(query(expected).collect())
 
 
+def test_a_repaired_lazy_frame_can_be_pickled(length):
+    result = prep.fix(SOURCES["lazy"](arrow_table(LABS)), five_rules())
+    assert values(pickle.loads(pickle.dumps(result)).data) == values(result.data)
+
+
 def test_a_reader_is_refused_unread():
     reader = arrow_table(LABS).to_reader()
     with pytest.raises(prep.PrepchecksError, match="read only once"):
@@ -264,10 +298,11 @@ class TestPanderasOwnSchemas:
         result.plan.save(tmp_path / "plan.json")
         assert values(prep.Plan.load(tmp_path / "plan.json").apply(data)) == repaired
 
-    def test_audit_counts_the_failures_of_panderas_checks(self, api, kind):
+    def test_audit_counts_the_failures_of_panderas_checks(self, api, kind, monkeypatch):
+        monkeypatch.setattr(streams, "_MOST_ROWS", 2)
         bad = SOURCES[kind](self.TABLE.set_column(1, "dose_2", [range(-2, 4)]))
         failed = [f for f in prep.audit(bad, self.schema(api)).findings if f.status == "failed"]
-        assert ("greater_than_or_equal_to", 2) in [(f.rule, f.observed) for f in failed]
+        assert [(f.column, f.observed) for f in failed if f.source is None] == [("dose_2", 2)]
 
     def test_another_librarys_frame_is_refused(self, api, kind):
         with pytest.raises(prep.PrepchecksError, match=r"this schema is for .* tables"):

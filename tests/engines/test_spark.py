@@ -11,6 +11,7 @@ import pandas as pd
 import pandera.pandas as pa
 import pytest
 from pyspark import TaskContext
+from pyspark.ml.functions import array_to_vector
 from pyspark.sql import DataFrame, SparkSession
 
 import prepchecks as prep
@@ -82,9 +83,10 @@ def test_a_lost_task_changes_nothing(spark, monkeypatch):
     assert found == expected
 
 
-def test_copies_in_other_partitions_of_a_shuffled_frame_are_dropped(spark):
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_copies_in_other_partitions_are_dropped(spark, shuffled):
     frame = pd.DataFrame({"a": [*range(500), *range(20)], TARGET: 1})
-    data = on(spark, frame).repartition(3)
+    data = on(spark, frame).repartition(3) if shuffled else on(spark, frame)
     result = prep.fix(data, prep.build_schema(prep.no_duplicate_rows(), target=TARGET))
     assert sorted(row.a for row in result.data.coalesce(1).collect()) == list(range(500))
     assert sorted(row.a for row in result.dropped_rows.collect()) == list(range(20))
@@ -124,11 +126,25 @@ def test_a_plan_from_pandas_keeps_sparks_types(spark):
     assert cells(repaired.toArrow()) == cells(data.toArrow()) | changed
 
 
+def test_odd_names_vectors_and_required_fields_come_back(spark):
+    cells = ["id AS `dose.mg`", "id AS a", "-id AS A", "collate('x', 'UTF8_LCASE') AS ward"]
+    data = spark.range(4).selectExpr(*cells, "array(id) AS parts")
+    data = data.withColumn("parts", array_to_vector("parts"))
+    schema = prep.build_schema(prep.within_bounds(0, 2, columns="dose.mg"))
+    repaired = prep.fix(data, schema).data
+    assert repaired.schema == data.schema
+    assert list(map(tuple, repaired.collect())) == [
+        (min(row[0], 2), *row[1:]) for row in data.collect()
+    ]
+    with pytest.raises(prep.PrepchecksError, match=r"term: .* interval year"):
+        prep.audit(data.selectExpr("INTERVAL 1 YEAR AS term"), schema)
+
+
 def test_panderas_own_checks_run_on_each_partition(spark):
     data = on(spark, {"age": [-1, 5, 7, -3]})
     schema = prep.build_schema(columns={"age": pa.Column(int, pa.Check.ge(0))})
     assert [f.observed for f in prep.audit(data, schema).findings] == [2]
-    with pytest.raises(prep.PrepchecksError, match="unique="):
-        prep.audit(data, prep.build_schema(columns={"age": pa.Column(int, unique=True)}))
+    keyed = prep.build_schema(columns={"age": pa.Column(int, unique=True)})
+    assert [f.observed for f in prep.audit(on(spark, {"age": [1, 2, 3, 1]}), keyed).findings] == [2]
     with pytest.raises(prep.PrepchecksError, match="no rows"):
         prep.audit(data.limit(0), schema)
