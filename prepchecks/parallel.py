@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
+from typing import Any
 
 import numpy as np
 lazy from threadpoolctl import ThreadpoolController
@@ -65,6 +67,15 @@ def each_product[T, R](work: Callable[[T], R], items: Sequence[T], *, products: 
     if products < _THREADED_PRODUCTS or not 1 < thread_count() <= len(items) // 2:
         return each(work, items, rows=0)
     # OpenBLAS has one limit for the process, and MKL has one for each thread.
-    alone = ThreadpoolController().wrap(limits=1, user_api="blas")
-    with alone:
-        return each(alone(work), items, rows=products)
+    with one_blas_thread():
+        return each(one_blas_thread()(work), items, rows=products)
+
+
+def one_blas_thread() -> Any:
+    """A block, or a decorator, within which NumPy's matrix products start no threads."""
+    return _thread_pools().wrap(limits=1, user_api="blas")
+
+
+@cache
+def _thread_pools() -> Any:
+    return ThreadpoolController()

@@ -16,6 +16,7 @@ from prepchecks.engines.passes import Edit, Job, Pass, Summaries
 from prepchecks.engines.tables import Needs, Part, Table
 from prepchecks.errors import PrepchecksError
 from prepchecks.labels import Label
+from prepchecks.parallel import one_blas_thread
 from prepchecks.progress import report_step
 
 
@@ -90,7 +91,8 @@ class _Request:
         report_step(f"reading the table, pass {source.n_passes}")
         counting = Job((), _nothing, labels=())
         work = Pass([*(request.job for request in requests), counting], source.labels_repeat)
-        *found, counted = source.run(work)
+        with one_blas_thread():  # its threads would hold up those that work on partitions
+            *found, counted = source.run(work)
         assert counted is not None
         before, now = source.lengths or counted.lengths, counted.lengths
         if sum(before) != sum(now) or (source.fixed and before != now):

@@ -16,7 +16,6 @@ from prepchecks.stats.moments import zero_unless
 TILE_COLUMNS = 2560
 _BLOCK_CELLS = 1 << 24
 _BLOCK_ROWS = 1 << 13  # rows in one product; its rounding error grows with this
-_UNTHREADED_PRODUCT, _LEAST_BLOCK_ROWS = 1 << 18, 256  # OpenBLAS uses one thread up to the first
 _GATHER_ROWS = 1 << 16
 _READ_CELLS = 1 << 17
 _STRIP_CELLS = 1 << 16
@@ -166,12 +165,9 @@ def _gather(part: Part, columns: Sequence[Scaled], rows: range, dtype: Any) -> _
 
 
 def _product(a: Array, b: Array) -> Array:
-    # On a few columns, BLAS's threads gain nothing, and they hold up those that read partitions.
-    size = _UNTHREADED_PRODUCT // (len(a) * len(b) or 1)
-    size = min(size, _BLOCK_ROWS) if size >= _LEAST_BLOCK_ROWS else _BLOCK_ROWS
-    total: Array = a[:, :size] @ b[:, :size].T
-    for at in range(size, a.shape[1], size):
-        rows = slice(at, at + size)
+    total: Array = a[:, :_BLOCK_ROWS] @ b[:, :_BLOCK_ROWS].T
+    for at in range(_BLOCK_ROWS, a.shape[1], _BLOCK_ROWS):
+        rows = slice(at, at + _BLOCK_ROWS)
         total = np.add(total, a[:, rows] @ b[:, rows].T, dtype=np.float64)
     return total
 

@@ -137,8 +137,8 @@ class _Sketch(NamedTuple):
         if len(self.points) <= _SKETCH_POINTS:
             return self
         points, up_to, under, n = self.ranked()
-        keep = up_to.searchsorted(np.linspace(0, n, _SKETCH_POINTS))
-        keep = np.union1d(keep, [len(points) - 1])
+        keep = np.zeros(len(points), dtype=bool)
+        keep[up_to.searchsorted(np.linspace(0, n, _SKETCH_POINTS))] = keep[-1] = True
         return self.of(points[keep], up_to[keep], under[keep], n)
 
 

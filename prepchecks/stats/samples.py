@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
 import numpy as np
+import pandas as pd
 
 from prepchecks.engines.base import Array, Kind
 from prepchecks.engines.pandas_columns import PandasColumn
@@ -17,6 +18,7 @@ from prepchecks.stats.random_numbers import generator
 NESTED_ROWS = 100_000
 """Samples of up to this many rows are parts of one another."""
 
+_FIRST_COLUMNS = 4
 _KEY = ("prepchecks", "sampling key")
 
 
@@ -79,13 +81,16 @@ def _draw_by_values(
 
 
 def _with_small_keys(hashed: Sequence[Label], share: float, seed: int, part: Part) -> Part:
-    hashes = hash_rows(part, hashed)
-    order = hashes.argsort()
-    ordered = hashes[order]
-    first, last = ordered.searchsorted(ordered), ordered.searchsorted(ordered, "right")
+    # Most rows differ in their first columns. In a partition, that would depend on its other rows.
+    hashes = hash_rows(part, hashed[:_FIRST_COLUMNS] if part.whole else hashed)
+    tied = np.flatnonzero(pd.Index(hashes).duplicated(keep=False))
+    if part.whole and len(hashed) > _FIRST_COLUMNS:
+        hashes[tied] = hash_rows(part.select(tied), hashed)
+    tied = tied[hashes[tied].argsort()]
+    first, last = (hashes[tied].searchsorted(hashes[tied], side) for side in ("left", "right"))
     # Equal rows must be drawn independently, so they are numbered, in each partition differently.
-    numbers = (np.arange(part.n_rows) - first + part.start + 1) * (last - first > 1)
-    hashes[order] += mixed(numbers.astype(np.uint64))
+    numbers = (np.arange(len(tied)) - first + part.start + 1) * (last - first > 1)
+    hashes[tied] += mixed(numbers.astype(np.uint64))
     keys = mixed(hashes ^ np.uint64(seed)) / 2.0**64
     keyed = replace(part, columns={**part.columns, _KEY: PandasColumn(keys)})
     return keyed.select(np.flatnonzero(keys <= share))
