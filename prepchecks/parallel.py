@@ -1,6 +1,7 @@
 """Threads for NumPy work, which releases the GIL."""
 
 import os
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -17,6 +18,8 @@ from prepchecks.errors import PrepchecksError
 _THREADED_ROWS = 30_000
 _THREADED_PRODUCTS = 1 << 28  # finding the BLAS library takes some milliseconds
 _MOST_THREADS = 8
+_LIMITING = threading.Lock()
+_LIMITS: list[Any] = []
 _ALONE = ContextVar("prepchecks_one_thread", default=False)
 
 
@@ -68,12 +71,24 @@ def each_product[T, R](work: Callable[[T], R], items: Sequence[T], *, products: 
         return each(work, items, rows=0)
     # OpenBLAS has one limit for the process, and MKL has one for each thread.
     with one_blas_thread():
-        return each(one_blas_thread()(work), items, rows=products)
+        return each(_thread_pools().wrap(limits=1, user_api="blas")(work), items, rows=products)
 
 
-def one_blas_thread() -> Any:
-    """A block, or a decorator, within which NumPy's matrix products start no threads."""
-    return _thread_pools().wrap(limits=1, user_api="blas")
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Let NumPy's matrix products start no threads within this block.
+
+    The limit is the whole process's, so of blocks that overlap, only the last to end lifts it.
+    """
+    with _LIMITING:
+        _LIMITS.append(_LIMITS[0] if _LIMITS else _thread_pools().limit(limits=1, user_api="blas"))
+    try:
+        yield
+    finally:
+        with _LIMITING:
+            limit = _LIMITS.pop()
+            if not _LIMITS:
+                limit.restore_original_limits()
 
 
 @cache

@@ -1,6 +1,7 @@
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
+from prepchecks import parallel
 from prepchecks.parallel import each_product
 
 
@@ -25,3 +26,15 @@ def test_blas_keeps_its_threads_for_few_or_small_products():
 def test_blas_has_one_thread_among_many_products_and_then_gets_its_own_back():
     assert each_product(blas_threads, range(4), products=10**12) == [{1}] * 4
     assert blas_threads() == {2}
+
+
+def test_overlapping_blocks_give_blas_its_threads_back():
+    with threadpool_limits(2, user_api="blas"):
+        before = blas_threads()
+        first, second = parallel.one_blas_thread(), parallel.one_blas_thread()
+        first.__enter__()
+        second.__enter__()
+        first.__exit__(None, None, None)
+        assert blas_threads() <= {1}
+        second.__exit__(None, None, None)
+        assert blas_threads() == before

@@ -19,7 +19,7 @@ lazy from prepchecks.engines.dask import open_dask
 lazy from prepchecks.engines.polars import open_polars
 lazy from prepchecks.engines.polars_queries import open_polars_table
 lazy from prepchecks.engines.queries import open_duckdb, open_ibis
-lazy from prepchecks.engines.record_batches import of_dataset, open_batches
+lazy from prepchecks.engines.record_batches import open_batches, open_dataset
 lazy from prepchecks.engines.spark import open_spark
 
 _ENGINES = frozendict(
@@ -77,7 +77,7 @@ def open_table(data: Any, only: Collection[Label] | None = None) -> Table:
         case "arrow":
             return MemoryTable(open_arrow(_narrowed(data, data.column_names, only)))
         case "dataset":
-            return open_batches(of_dataset(data))
+            return open_dataset(data)
         case "batches":
             return open_batches(data)
         case "duckdb":
@@ -107,6 +107,8 @@ def reopened(part: Part) -> Part:
     match engine_of(frame):
         case "arrow":
             fresh = open_arrow(frame, part.start)
+        case "batches":
+            fresh = open_arrow(frame.to_table(), part.start)
         case "polars":
             fresh = open_polars(frame.lazy().collect(), part.start)
         case _:

@@ -11,7 +11,7 @@ from prepchecks.engines.partitioned import PartitionedTable
 from prepchecks.engines.passes import Pass
 from prepchecks.engines.polars import open_polars
 from prepchecks.engines.spool import Spool
-from prepchecks.engines.streams import Stream, first_or_all, partition_rows
+from prepchecks.engines.streams import Stream, few_or_all, partition_rows
 from prepchecks.engines.tables import Part, Table
 from prepchecks.labels import Label
 
@@ -25,9 +25,11 @@ def open_polars_table(data: pl.DataFrame | pl.LazyFrame, only: Collection[Label]
     empty = pl.DataFrame(schema=data.collect_schema())
     if pl.Object in empty.dtypes:  # Python objects cannot be written to a file
         return MemoryTable(open_polars(data.collect(), lazy=True))
-    frames = first_or_all(data.collect_batches(chunk_size=partition_rows(empty.width)))
+    frames = few_or_all(data.collect_batches(chunk_size=partition_rows(empty.width)))
     if isinstance(frames, list):
-        return MemoryTable(open_polars(frames[0] if frames else empty, lazy=True))
+        return MemoryTable(
+            open_polars(pl.concat(frames, rechunk=True) if frames else empty, lazy=True)
+        )
     spool = Spool(frame.write_ipc(None).getbuffer() for frame in frames)
     return PartitionedTable(_Spooled(empty, spool))
 

@@ -1,7 +1,7 @@
 """DuckDB relations and Ibis tables, as Arrow record batches.
 
 SQL may give its rows in another order, or other rows, each time. So a query runs once for a call.
-A result of one partition stays in memory, and a longer one is spooled.
+A result of a few partitions stays in memory, and a longer one is spooled.
 """
 
 import io
@@ -20,7 +20,7 @@ from prepchecks.engines.arrow_tables import open_arrow
 from prepchecks.engines.memory import MemoryTable
 from prepchecks.engines.record_batches import RecordBatches, in_partitions, open_batches
 from prepchecks.engines.spool import Spool
-from prepchecks.engines.streams import first_or_all, partition_rows
+from prepchecks.engines.streams import few_or_all, partition_rows
 from prepchecks.engines.tables import Table
 from prepchecks.errors import PrepchecksError
 
@@ -129,9 +129,9 @@ def as_memtable(table: Any) -> Any:
 
 def _open(reader: Any, as_query: Callable[[Any], Any]) -> Table:
     schema = reader.schema
-    tables = first_or_all(in_partitions(reader, partition_rows(len(schema))))
+    tables = few_or_all(in_partitions(reader, partition_rows(len(schema))))
     if isinstance(tables, list):
-        whole = tables[0] if tables else schema.empty_table()
+        whole = pyarrow.concat_tables(tables) if tables else schema.empty_table()
         return MemoryTable(open_arrow(whole, give_back=as_query), ordered=False)
     spool = Spool(map(_serialised, tables))
     batches = RecordBatches(schema, lambda _: (_read(piece) for piece in spool))

@@ -7,15 +7,16 @@ from typing import Any
 import pyarrow
 
 from prepchecks.engines.arrow_tables import open_arrow
+from prepchecks.engines.memory import MemoryTable
 from prepchecks.engines.partitioned import PartitionedTable
 from prepchecks.engines.passes import Pass
-from prepchecks.engines.streams import Stream, partition_rows
+from prepchecks.engines.streams import Stream, few_or_all, partition_rows
 from prepchecks.engines.tables import Part, Table
 from prepchecks.labels import Label
 
 type Reader = Callable[[list[str] | None], Iterable[Any]]
 
-_KEPT_BYTES = 1 << 26  # a source that is no larger stays in memory after its first pass
+_FEW_FILES, _SMALL_BYTES = 64, 1 << 26
 
 
 class RecordBatches:
@@ -61,11 +62,27 @@ class RecordBatches:
         return self.to_reader().__arrow_c_stream__(requested_schema)
 
 
-def of_dataset(dataset: Any) -> RecordBatches:
-    """A `pyarrow.dataset.Dataset`. Its default read-ahead would hold 64 batches in memory."""
+def open_dataset(dataset: Any) -> Table:
+    """A `pyarrow.dataset.Dataset` as a table. A small one is read into memory, once."""
     size = partition_rows(len(dataset.schema))
+    # The default read-ahead would hold 64 batches in memory.
     read = partial(dataset.to_batches, batch_size=size, batch_readahead=1, fragment_readahead=2)
-    return RecordBatches(dataset.schema, lambda names: read(columns=names))
+    if _is_small(dataset) and isinstance(tables := few_or_all(in_partitions(read(), size)), list):
+        whole = pyarrow.concat_tables(tables) if tables else dataset.schema.empty_table()
+        return MemoryTable(open_arrow(whole, give_back=_of_table))
+    return open_batches(RecordBatches(dataset.schema, lambda names: read(columns=names)))
+
+
+def _is_small(dataset: Any) -> bool:
+    """Whether it is a few small files, which costs no read to tell."""
+    filesystem = getattr(dataset, "filesystem", None)
+    if filesystem is None or len(dataset.files) > _FEW_FILES:
+        return False
+    return sum(file.size or 0 for file in filesystem.get_file_info(dataset.files)) <= _SMALL_BYTES
+
+
+def _of_table(table: Any) -> RecordBatches:
+    return RecordBatches(table.schema, lambda _: [table])
 
 
 def in_partitions(pieces: Iterable[Any], most: int, lengths: Sequence[int] = ()) -> Iterator[Any]:
@@ -124,28 +141,19 @@ class _BatchStream(Stream):
     ) -> None:
         super().__init__()
         self.batches, self.give_back, self.ordered = batches, give_back, give_back is None
-        self.kept: list[Any] = []
 
     def empty(self) -> Part:
         return open_arrow(self.batches.schema.empty_table())
 
     def frames(self, labels: set[Label] | None) -> Iterator[Any]:
-        if self.kept:
-            yield from self.kept
-            return
         schema = self.batches.schema
         # Without any column, Arrow's tables lose count of their rows.
         names = None if labels is None else [n for n in schema.names if n in labels]
         pieces = self.batches.read(schema.names[:1] if names == [] else names)
-        kept: list[Any] = []
-        size = None
+        table = None
         for table in in_partitions(pieces, partition_rows(len(schema)), self.lengths):
-            size = (size or 0) + table.get_total_buffer_size()
-            keeps = size <= _KEPT_BYTES and table.num_columns == len(schema)
-            kept = [*kept, table] if keeps else []
             yield table
-        self.kept = kept
-        if size is None:
+        if table is None:
             yield schema.empty_table()
 
     def open(self, frame: Any, start: int) -> Part:

@@ -2,9 +2,10 @@
 
 import copy
 from abc import abstractmethod
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from prepchecks.engines.partitioned import Partitions
@@ -15,6 +16,7 @@ from prepchecks.parallel import thread_count
 from prepchecks.progress import report_step
 
 _CELLS, _LEAST_ROWS, _MOST_ROWS = 1 << 22, 1 << 12, 1 << 17
+_HELD_PARTITIONS = 4
 _ROWS_BETWEEN_REPORTS = 1_000_000
 
 
@@ -72,8 +74,10 @@ class Stream(Partitions):
             start = end
 
 
-def first_or_all[T](frames: Iterable[T]) -> list[T] | Iterator[T]:
-    """A list if there is at most one frame, and else all of them, still unread."""
-    rest = iter(frames)
-    first = [frame for _, frame in zip(range(2), rest, strict=False)]
-    return first if len(first) < 2 else chain(first, rest)
+def few_or_all[T](partitions: Iterable[T]) -> list[T] | Iterator[T]:
+    """A list if there are few enough to hold in memory, and else all of them, the rest unread."""
+    rest = iter(partitions)
+    first = deque(islice(rest, _HELD_PARTITIONS + 1))
+    if len(first) <= _HELD_PARTITIONS:
+        return list(first)
+    return chain((first.popleft() for _ in range(len(first))), rest)

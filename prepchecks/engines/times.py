@@ -13,6 +13,8 @@ SECOND = 10**9
 DAY = 86_400 * SECOND
 NANOSECONDS = {"s": SECOND, "ms": 10**6, "us": 10**3, "ns": 1}
 _EPOCH = datetime.date(1970, 1, 1).toordinal()
+_NAIVE_START, _MICROSECOND = datetime.datetime(1970, 1, 1), datetime.timedelta(microseconds=1)
+_ZONED_START = _NAIVE_START.replace(tzinfo=datetime.UTC)
 
 
 class Clock(StrEnum):
@@ -50,14 +52,14 @@ def nanoseconds(value: Any) -> int:
     if isinstance(value, pd.Timestamp | pd.Timedelta):
         return int(value.asm8.view(np.int64)) * NANOSECONDS[value.unit]
     if isinstance(value, datetime.timedelta):
-        return value // datetime.timedelta(microseconds=1) * 1000
+        return value // _MICROSECOND * 1000
     if isinstance(value, datetime.time):
         seconds = (value.hour * 60 + value.minute) * 60 + value.second
         return seconds * SECOND + value.microsecond * 1000
-    total: int = (value.toordinal() - _EPOCH) * DAY
     if isinstance(value, datetime.datetime):
-        total += nanoseconds(value.time()) - nanoseconds(value.utcoffset() or datetime.timedelta())
-    return total
+        start = _NAIVE_START if value.utcoffset() is None else _ZONED_START
+        return (value - start) // _MICROSECOND * 1000
+    return int(value.toordinal() - _EPOCH) * DAY
 
 
 def time_at(total: int, clock: Clock) -> Any:

@@ -1,11 +1,18 @@
 """How often, and how much of, a table in partitions is read."""
 
+from collections import Counter
+
 import dask
 import dask.dataframe as dd
+import duckdb
+import fsspec
 import numpy as np
 import pandas as pd
 import pandera.pandas as pa
+import polars as pl
+import pyarrow.dataset as ds
 import pytest
+from pyarrow.fs import FSSpecHandler, PyFileSystem
 
 import prepchecks as prep
 from benchmarks.workloads import TARGET, five_rules, lab_table
@@ -16,11 +23,6 @@ from tests.support.helpers import assert_same_plan
 
 LONG = lab_table(140_000, 20)
 TABLES = {"long": LONG, "rounded": LONG.round(1), "short": LONG[:900], "wide": lab_table(3000, 500)}
-
-
-@pytest.fixture(autouse=True)
-def too_large_to_keep(monkeypatch):
-    monkeypatch.setattr(record_batches, "_KEPT_BYTES", 0)
 
 
 def counting_batches(frame, reads):
@@ -85,11 +87,38 @@ def test_the_gate_reads_at_most_twice(counting, declared):
         assert 1 <= len(reads) <= 2
 
 
-def test_a_small_source_is_read_once(monkeypatch):
+class CountingFiles(FSSpecHandler):
+    def __init__(self):
+        super().__init__(fsspec.filesystem("file"))
+        self.opened = Counter()
+
+    def open_input_file(self, path):
+        self.opened[path] += 1
+        return super().open_input_file(path)
+
+
+@pytest.mark.parametrize(("small_bytes", "n_reads"), [(1 << 26, 1), (1000, 3)])
+def test_parquet_files_are_read_once_if_they_are_small(small_bytes, n_reads, monkeypatch, tmp_path):
     monkeypatch.undo()
-    result = prep.fix(counting_batches(LONG, reads := []), five_rules())
+    monkeypatch.setattr(record_batches, "_SMALL_BYTES", small_bytes)
+    for at in range(2):
+        LONG[at * 70_000 :][:70_000].to_parquet(tmp_path / f"{at}.parquet", index=False)
+    files = CountingFiles()
+    dataset = ds.dataset(str(tmp_path), filesystem=PyFileSystem(files))
+    files.opened.clear()
+    result = prep.fix(dataset, five_rules())
+    assert list(files.opened.values()) == [n_reads] * 2
     assert result.data.to_table().to_pandas().equals(prep.fix(LONG, five_rules()).data)
-    assert len(reads) == 1
+
+
+@pytest.mark.parametrize("lazy", [lambda table: pl.from_arrow(table).lazy(), duckdb.from_arrow])
+def test_a_query_of_a_few_partitions_is_judged_on_all_its_rows(lazy, monkeypatch):
+    monkeypatch.undo()
+    schema = prep.build_schema(prep.max_correlation(0.9, "spearman"))
+    found, expected = (
+        prep.audit(data, schema).findings for data in (lazy(arrow_table(LONG)), LONG)
+    )
+    assert [finding.message for finding in found] == [finding.message for finding in expected]
 
 
 def test_a_pass_reads_only_the_columns_that_it_needs():

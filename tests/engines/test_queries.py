@@ -4,6 +4,7 @@ import datetime
 import pickle
 import sqlite3
 import sys
+import tempfile
 from contextlib import closing
 from decimal import Decimal
 
@@ -27,9 +28,20 @@ from prepchecks.engines import open_table, streams
 from prepchecks.engines.record_batches import RecordBatches
 from tests.support.engines import arrow_table, cells
 
+
+def small_files(table):
+    folder = tempfile.TemporaryDirectory()
+    with pyarrow.ipc.new_file(f"{folder.name}/0.arrow", table.schema) as writer:
+        writer.write_table(table)
+    FOLDERS.append(folder)
+    return ds.dataset(folder.name, format="arrow")
+
+
+FOLDERS = []  # each is deleted when the tests end
 SOURCES = {
     "table": lambda table: table,
     "dataset": ds.dataset,
+    "files": small_files,
     "duckdb": lambda table: duckdb.connect().from_arrow(table),
     "ibis": ibis.memtable,
     "lazy": lambda table: pl.from_arrow(table).lazy(),
@@ -70,6 +82,15 @@ def test_the_gate_passes_a_like_batch_and_fails_another_unit(source):
     assert prep.audit(source(LABS[:900]), gate).passed
     with pytest.raises(SchemaError, match="lab_00000"):
         gate.validate(source(LABS[:900].assign(lab_00000=LABS["lab_00000"] * 1000)))
+
+
+def test_the_gate_runs_the_schemas_own_checks(source):
+    ages = {"age": [20 + n % 50 for n in range(1000)]}
+    schema = prep.build_schema(prep.iqr_bounds(), columns={"age": pa.Column(int, pa.Check.ge(0))})
+    gate = prep.fix(pd.DataFrame(ages), schema).plan.batch_schema(skip="seen")
+    report = prep.audit(source({"age": [*ages["age"], -1]}), gate)
+    failed = [(f.rule, f.observed) for f in report.findings if f.status == "failed"]
+    assert failed == [("greater_than_or_equal_to", 1)]
 
 
 def test_dropped_rows_come_back_with_their_reason(source):
