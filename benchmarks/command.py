@@ -1,7 +1,8 @@
 """The command beside a script: python -m benchmarks.command [ROWSxCOLUMNS ...]
 
-Both are timed as whole processes, start-up included, with the recommended schema on one CSV file.
-The script reads it with pandas, or with Polars. They take turns, and the best run of each counts.
+Both are timed as whole processes, start-up included, with the recommended schema on one file of CSV
+or JSON Lines. The script reads it with pandas, or with Polars. They take turns, and the best run of
+each counts. With PREPCHECKS_WHOLE_MB=0, the command reads in blocks.
 """
 
 import resource
@@ -19,7 +20,12 @@ from benchmarks.workloads import TARGET, lab_table
 
 SIZES = ["300x28", "20000x600", "1000000x20", "10000x2000"]
 COMMAND = [Path(sys.executable).with_name("prepchecks")]
-START = "import {0}, prepchecks as prep; table = {0}.read_csv('in.csv');"
+READERS = {
+    ("pandas", "csv"): "read_csv('in.csv')",
+    ("polars", "csv"): "read_csv('in.csv')",
+    ("pandas", "jsonl"): "read_json('in.jsonl', lines=True)",
+    ("polars", "jsonl"): "read_ndjson('in.jsonl')",
+}
 SCHEMA = f"prep.recommended_schema({TARGET!r})"
 CHECK, AUDIT = f"check in.csv --target {TARGET}", f"print(prep.audit(table, {SCHEMA}))"
 RUNS = 5
@@ -34,6 +40,8 @@ APPLY = (
 JOBS = [
     (CHECK, "polars", AUDIT),
     (CHECK, "pandas", AUDIT),
+    (CHECK.replace(".csv", ".jsonl"), "polars", AUDIT),
+    (CHECK.replace(".csv", ".jsonl"), "pandas", AUDIT),
     (f"fix in.csv --target {TARGET} -o ours.csv --plan ours.json", "pandas", FIX),
     ("apply ours.json in.csv -o ours.csv", "pandas", APPLY),
 ]
@@ -52,25 +60,28 @@ def seconds(arguments, folder=None):
     return clocks() - start
 
 
+def data_file(line):
+    return next(word for word in line.split() if word.startswith("in."))
+
+
 def race(line, library, script, folder):
     """The command's time, and the script's as a multiple of it on the clock and the processor."""
     ours = [*COMMAND, *line.split()]
-    theirs = [sys.executable, "-Wignore", "-c", START.format(library) + script]
+    read = READERS[library, data_file(line).removeprefix("in.")]
+    start = f"import {library}, prepchecks as prep; table = {library}.{read};"
+    theirs = [sys.executable, "-Wignore", "-c", start + script]
     best = np.min([[seconds(ours, folder), seconds(theirs, folder)] for _ in range(RUNS)], axis=0)
     return duration(best[0, 0]), *(f"{ratio:.2f}×" for ratio in best[1] / best[0])
 
 
 def compare(table, folder):
     table.round(4).to_csv(folder / "in.csv", index=False)
-    size = f"{(folder / 'in.csv').stat().st_size / 1e6:.3g} MB"
+    table.round(4).to_json(folder / "in.jsonl", orient="records", lines=True)
     for line, library, script in JOBS:
-        row(
-            shape(table),
-            size,
-            f"`{line.split()[0]}`",
-            library,
-            *race(line, library, script, folder),
-        )
+        file = folder / data_file(line)
+        size = f"{file.stat().st_size / 1e6:.3g} MB of {file.suffix[1:]}"
+        times = race(line, library, script, folder)
+        row(shape(table), size, f"`{line.split()[0]}`", library, *times)
     pd.testing.assert_frame_equal(
         *(pd.read_csv(folder / name) for name in ("ours.csv", "theirs.csv")), check_dtype=False
     )

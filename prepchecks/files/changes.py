@@ -14,7 +14,7 @@ from prepchecks.engines.base import Kind, Mask
 from prepchecks.engines.pandas_columns import PandasColumn
 from prepchecks.files.blocks import Cells
 from prepchecks.files.cells import all_match, blanked, first_match
-from prepchecks.files.numbers import floats_among
+from prepchecks.files.scans import floats_among
 from prepchecks.files.writing import as_text
 
 

@@ -18,9 +18,9 @@ from prepchecks.errors import PrepchecksError
 from prepchecks.files.blocks import Grid, Keep, worked_ahead
 from prepchecks.files.header import refuse_data_left_out
 from prepchecks.files.lines import Lines
-from prepchecks.files.numbers import looks_like_number
 from prepchecks.files.options import Note, ReadOptions
 from prepchecks.files.records import ROW_BYTES, Dialect, Record, records, whole_rows
+from prepchecks.files.scans import looks_like_number
 from prepchecks.labels import counted
 
 _DELIMITERS = ",;\t|"

@@ -11,9 +11,10 @@ import pyarrow.compute as pc
 from prepchecks.errors import PrepchecksError
 from prepchecks.files.blocks import Blocks, Cells, Grid, repeated
 from prepchecks.files.cells import first_cell, occurrences, quote_cell, trimmed
-from prepchecks.files.numbers import GAP_WORDS, Survey, looks_like_number
+from prepchecks.files.numbers import Survey
 from prepchecks.files.options import Note, ReadOptions, flag, split_names
 from prepchecks.files.partitions import Keys, refuse_disagreement
+from prepchecks.files.scans import GAP_WORDS, looks_like_number
 from prepchecks.labels import counted, show, show_some
 
 _INDEX = "Unnamed: 0"  # what pandas calls it, so that plans made in Python fit

@@ -122,9 +122,13 @@ def _unfinished(content: bytes, dialect: Dialect) -> bytes:
     delimiter, quoted, bare = _grammar(dialect)
     cell = f"(?:{quoted if dialect.delimiter == ' ' else f' *{quoted} *'}|{bare})"
     rows = rf"\A(?:{cell}(?:{delimiter}{cell})*[\r\n])*"
-    return bytes(
-        pc.replace_substring_regex(pa.scalar(content, pa.large_binary()), rows, "").as_py()
-    )
+    return bytes(pc.replace_substring_regex(_as_one_cell(content), rows, "")[0].as_py())
+
+
+def _as_one_cell(content: bytes) -> pa.Array:
+    """Unlike a scalar, this needs no copy."""
+    edges = pa.array([0, len(content)], pa.int64()).buffers()[1]
+    return pa.Array.from_buffers(pa.large_binary(), 1, [None, edges, pa.py_buffer(content)])
 
 
 def _is_sound(content: bytes, dialect: Dialect) -> bool:
@@ -133,7 +137,7 @@ def _is_sound(content: bytes, dialect: Dialect) -> bool:
         return True
     delimiter, quoted, bare = _grammar(dialect)
     sound = rf"\A(?:{quoted}|{bare})(?:[{delimiter}\r\n](?:{quoted}|{bare}))*\z"
-    return bool(pc.match_substring_regex(pa.scalar(content, pa.large_binary()), sound).as_py())
+    return bool(pc.match_substring_regex(_as_one_cell(content), sound)[0].as_py())
 
 
 def _checked_quotes(content: bytes, dialect: Dialect, above: int) -> bytes:

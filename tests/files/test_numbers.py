@@ -1,7 +1,13 @@
 """Text that is not plainly a number stays text, and each column is read on its own."""
 
+from pathlib import Path
+
+import pandas as pd
 import pytest
 
+from prepchecks.files.expected import Expected
+from prepchecks.files.opening import open_source
+from prepchecks.files.options import ReadOptions
 from tests.support.files import rows, schema, text, write
 
 
@@ -77,3 +83,14 @@ def test_a_word_that_is_a_gap_only_among_numbers_gets_a_note(run):
     assert "'NA' stays a word in land, empty; if it" in run("check in.csv --schema s.yaml").err
     outcome = run("check in.csv --schema s.yaml --missing NA")
     assert (outcome.code, outcome.err) == (1, "")
+
+
+@pytest.mark.parametrize(
+    ("usual", "last", "read"),
+    [("x", "y", "y"), ("x", " y ", "y"), ("x", "-", None), ("x", "7", "7"), ("NA", "7", 7)],
+)
+def test_the_last_cell_of_a_long_column_of_categories(usual, last, read, run):
+    write("in.csv", "a,n\n" + f"{usual},1\n" * 20_000 + f"{last},2\n")
+    source = open_source([Path("in.csv")], ReadOptions(missing=("-",)), print)
+    found = source.load([Expected("a"), Expected("n")])["a"].iloc[-1]
+    assert (None if pd.isna(found) else found) == read
