@@ -191,6 +191,12 @@ class Finding:
         """A failure as a mere warning, for a rule that repairs only what it is sure of."""
         return replace(self, status="warned", action=None, repair=None, remedy=remedy)
 
+    def sampled(self, n_rows: int | None) -> Finding:
+        """The finding, saying that its verdict rests on a sample of this many rows, if on one."""
+        if n_rows is None:
+            return self
+        return replace(self, statement=f"{self.statement} (judged by a sample of {n_rows:,} rows)")
+
     def repaired_by(self, repair: Action | None, advice: str) -> Finding:
         """A failure with this repair, or if there is none, with this advice in its place."""
         if repair is None:

@@ -2,6 +2,7 @@
 
 import datetime
 import pickle
+import re
 import sqlite3
 import sys
 import tempfile
@@ -24,6 +25,7 @@ from pandera.errors import SchemaError, SchemaErrors, SchemaWarning
 
 import prepchecks as prep
 from benchmarks.workloads import TARGET, five_rules, lab_table
+from prepchecks import profile
 from prepchecks.engines import open_table, streams
 from prepchecks.engines.record_batches import RecordBatches
 from tests.support.engines import arrow_table, cells
@@ -205,6 +207,28 @@ def test_the_order_of_sql_rows_decides_nothing(kind, length):
             (f.rule, f.column, f.status) for f in second
         ]
         assert [f.observed or 0 for f in first] == pytest.approx([f.observed or 0 for f in second])
+
+
+def test_a_verdict_from_a_sample_says_so(monkeypatch):
+    monkeypatch.setattr(profile, "NESTED_ROWS", 2500)
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(70, 5, (3000, 3)), columns=["kg", "pulse", TARGET])
+    frame.loc[::100, "kg"], frame.loc[7, "pulse"], frame["visit"] = -999, 7e6, range(3000)
+    rules = prep.no_missing_codes(), prep.no_gross_errors(columns="pulse"), prep.no_id_columns()
+    schema = prep.build_schema(*rules, prep.no_target_leakage(columns="kg"), target=TARGET)
+
+    def sampled(data):
+        found = prep.audit(data, schema).findings
+        sizes = {(f.rule, f.column): re.findall(r"a sample of (\S+)", f.message) for f in found}
+        return {key: size[0] for key, size in sizes.items() if size}
+
+    everywhere = {("no_target_leakage", "kg"): "2,000"}
+    assert sampled(frame) == everywhere
+    assert sampled(ds.dataset(arrow_table(frame))) == everywhere | {
+        ("no_missing_codes", "kg"): "2,500",
+        ("no_gross_errors", "pulse"): "2,500",
+        ("no_id_columns", "visit"): "2,500",
+    }
 
 
 def test_a_sample_by_values_draws_equal_rows_independently(length):

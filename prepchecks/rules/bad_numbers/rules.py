@@ -14,7 +14,7 @@ from prepchecks.profile import Profile
 from prepchecks.rules.bad_numbers.evidence import HoldsCodes, HoldsErrors
 from prepchecks.rules.base import Rule, Scope, Stage, as_labels, not_numeric
 from prepchecks.rules.findings import Concern, Finding
-from prepchecks.rules.identifiers.rules import identifiers
+from prepchecks.rules.identifiers.rules import identifiers, sample_sizes
 from prepchecks.rules.targets import labelled
 from prepchecks.stats.association import target_groups
 from prepchecks.stats.bad_numbers import (
@@ -36,8 +36,8 @@ CODES = (-9, *(-code for code in _NINES), *_NINES)
 
 def _suspects(
     profile: Profile, scope: Scope, suspicious: Callable[[Label, Reach], bool]
-) -> tuple[dict[Label, Array], dict[Label, str]]:
-    """The finite values of each suspicious column, and the reason for each that is skipped."""
+) -> tuple[dict[Label, Array], dict[Label, str], dict[Label, int]]:
+    """Each suspicious column's finite values, the reasons for skips, and the `sample_sizes`."""
     kinds = {label: profile.kind(label) for label in scope.columns}
     skipped = {c: not_numeric(k) for c, k in kinds.items() if not k.numeric or k is Kind.BOOLEAN}
     reach = profile.measure([c for c in kinds if c not in skipped], ColumnReach())
@@ -46,17 +46,16 @@ def _suspects(
     }
     labels = [label for label, found in reach.items() if suspicious(label, found)]
     if not scope.named:
-        names = {*filter(named_like_a_code, labels), *identifiers(profile, labels)}
+        names = {*filter(named_like_a_code, labels), *identifiers(profile, labels)[0]}
         skipped |= dict.fromkeys(names, "it is an id, a code or a date, and measures nothing")
     labels = [label for label in labels if label not in skipped]
-    part, values = profile.in_memory(labels) if labels else None, {}
+    columns, values = profile.in_memory(labels).columns if labels else {}, {}
     for label in labels:
-        assert part is not None
-        floats = part.columns[label].floats()
+        floats = columns[label].floats()
         # A sample of a partitioned table may lack the extremes.
         ends = [end for end in reach[label][:2] if end not in floats]
         values[label] = np.append(floats[np.isfinite(floats)], [*filter(math.isfinite, ends)])
-    return values, skipped
+    return values, skipped, sample_sizes(profile, columns)
 
 
 @dataclass(frozen=True)
@@ -102,7 +101,7 @@ class NoMissingCodes(Rule):
                 spellings[dtype] = {float(held(code)): str(code) for code in self.codes}
             return spellings[dtype]
 
-        values, skipped = _suspects(
+        values, skipped, sampled = _suspects(
             profile, scope, lambda c, reach: not codes_of(c).keys().isdisjoint(reach[:2])
         )
         found = {c: find_codes(np.sort(v), codes_of(c)) for c, v in values.items()}
@@ -118,9 +117,11 @@ class NoMissingCodes(Rule):
                 evidence = HoldsCodes(texts, bool(certain))
                 repair = BlankNumbers(label, texts)
                 finding = self.verdict(label, True, evidence, observed=n, limit=0, repair=repair)
+                finding = finding.sampled(sampled.get(label))
                 yield finding if certain else finding.as_warning()
             elif not scope.brief:
-                yield self.verdict(label, False, "no code stands apart", observed=0, limit=0)
+                finding = self.verdict(label, False, "no code stands apart", observed=0, limit=0)
+                yield finding.sampled(sampled.get(label))
 
 
 @dataclass(frozen=True)
@@ -145,7 +146,7 @@ class NoGrossErrors(Rule):
         return None  # each round would take the next value for the furthest
 
     def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
-        values, skipped = _suspects(
+        values, skipped, sampled = _suspects(
             profile, scope, lambda _, reach: reach.infinite or reach.may_have_far_values
         )
         reach = profile.measure(values, ColumnReach())
@@ -169,11 +170,13 @@ class NoGrossErrors(Rule):
                 numbers: Any = {"observed": outside[label].n, "limit": 0}
                 repair = Blank(label, -fence, fence)
                 finding = self.verdict(label, True, evidence, repair=repair, **numbers)
+                finding = finding.sampled(sampled.get(label))
                 yield finding if evidence.certain else finding.as_warning()
             elif profile.n_rows - n_missing[label] < LEAST_VALUES:
                 yield self.skip(label, f"it has fewer than {LEAST_VALUES} values")
             elif not scope.brief:
-                yield self.verdict(label, False, "no value is far beyond the others", observed=0)
+                text = "no value is far beyond the others"
+                yield self.verdict(label, False, text, observed=0).sampled(sampled.get(label))
 
     def _doubting_what_follows_the_target(
         self, profile: Profile, far: dict[Label, FarValues | None]

@@ -1,9 +1,9 @@
 """The rule on running numbers, unique keys and free text, with its wording."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from prepchecks.engines.base import Kind
+from prepchecks.engines.base import Column, Kind
 from prepchecks.labels import Label
 from prepchecks.profile import Profile
 from prepchecks.rules.base import GLANCE_ROWS, UNCOUNTABLE, Rule, Scope
@@ -11,13 +11,21 @@ from prepchecks.rules.findings import Concern, Evidence, Explanation, Finding
 from prepchecks.stats.identifiers import LEAST_VALUES, identifier, may_identify
 
 
-def identifiers(profile: Profile, labels: Sequence[Label]) -> dict[Label, str]:
-    """Those of these columns that are identifiers, each with its kind in words."""
+def identifiers(
+    profile: Profile, labels: Sequence[Label]
+) -> tuple[dict[Label, str], dict[Label, int]]:
+    """The identifiers with their kinds in words, and the rows of any sample that had to decide."""
     glance = profile.sample(labels, GLANCE_ROWS).columns if labels else {}
     suspects = [label for label, column in glance.items() if may_identify(column)]
     columns = profile.in_memory(suspects).columns if suspects else {}
     found = {label: identifier(label, column) for label, column in columns.items()}
-    return {label: kind.value for label, kind in found.items() if kind}
+    kinds = {label: kind.value for label, kind in found.items() if kind}
+    return kinds, sample_sizes(profile, columns)
+
+
+def sample_sizes(profile: Profile, columns: Mapping[Label, Column]) -> dict[Label, int]:
+    """The length of each of these columns that is only a sample of the table's."""
+    return {label: len(cells) for label, cells in columns.items() if len(cells) < profile.n_rows}
 
 
 @dataclass(frozen=True)
@@ -57,13 +65,16 @@ class NoIdColumns(Rule):
 
     def judge(self, profile: Profile, scope: Scope) -> Iterable[Finding]:
         n_missing = profile.missing(scope.columns)
-        found = identifiers(profile, scope.columns)
+        found, sampled = identifiers(profile, scope.columns)
         for label in scope.columns:
             if label in found:
-                yield self.verdict(label, True, Identifies(found[label]))
+                yield self.verdict(label, True, Identifies(found[label])).sampled(
+                    sampled.get(label)
+                )
             elif profile.kind(label) is Kind.NESTED:
                 yield self.skip(label, UNCOUNTABLE)
             elif profile.n_rows - n_missing[label] < LEAST_VALUES:
                 yield self.skip(label, f"it has fewer than {LEAST_VALUES} values")
             elif not scope.brief:
-                yield self.verdict(label, False, "it is no running number, key or free text")
+                text = "it is no running number, key or free text"
+                yield self.verdict(label, False, text).sampled(sampled.get(label))

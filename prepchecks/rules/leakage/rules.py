@@ -47,6 +47,7 @@ class _Clue(NamedTuple):
     p_value: float
     by: Literal["values", "gaps"] = "values"
     marked_class: str | None = None
+    n_rows: int | None = None  # how many were scored, if only some of the labelled rows
 
 
 def _one_class(hits: Array, sizes: Array, level: int) -> Prediction:
@@ -105,7 +106,7 @@ class NoTargetLeakage(TargetRule):
                 yield self.skip(label, found)
                 continue
             evidence = Predictiveness(
-                found.by, bool(data.classes), data.sampled_rows, found.marked_class
+                found.by, bool(data.classes), found.n_rows or data.sampled_rows, found.marked_class
             )
             score = round(found.score, 10)
             yield self.verdict(
@@ -131,13 +132,14 @@ class NoTargetLeakage(TargetRule):
         if len(rows) < LEAST_ROWS or len(levels) < 2:
             return dict.fromkeys(labels, "there are too few labelled rows to hold any out")
         y = Variable(places, len(levels))
+        scored = len(chosen) if len(chosen) < len(data.y.values) else None
         ranks = (counts.cumsum() - counts / 2)[places] - len(rows) / 2
 
         def predict(some: Sequence[Label]) -> list[_Clue]:
             groups = ValueGroups([columns[label].take(rows).stored() for label in some])
             if not data.classes:
-                return [_Clue(*found) for found in predict_ranks(groups, ranks)]
-            clues = [_Clue(*found) for found in predict_classes(groups, y)]
+                return [_Clue(*found, n_rows=scored) for found in predict_ranks(groups, ranks)]
+            clues = [_Clue(*found, n_rows=scored) for found in predict_classes(groups, y)]
             for at, marks in enumerate(find_marks(groups, y, self.limit)):
                 if marks and not self._leaks(clues[at]):
                     marks = [Mark(int(rows[row]), int(levels[level])) for row, level in marks]
