@@ -142,7 +142,7 @@ def _without_patterns(schema: Any, labels: Collection[Label]) -> Any:
     """
     found = {key: matches(key, column, labels) for key, column in schema.columns.items()}
     claims = Counter(label for matched in found.values() for label in matched)
-    columns = {}
+    columns: dict[Any, Any] = {}
     for key, column in schema.columns.items():
         if column.regex and {claims[label] for label in found[key]} == {1}:
             columns |= {label: clone(column, name=label, regex=False) for label in found[key]}

@@ -173,9 +173,10 @@ def _metadata(schema: Any, retyped: Collection[str]) -> Any:
 
 def _without_null_categories(table: Any) -> Any:
     for at, field in enumerate(table.schema):
-        if pyarrow.types.is_dictionary(field.type):
-            chunks = map(arrow_values.without_null_category, table.column(at).chunks)
-            table = table.set_column(at, field, pyarrow.chunked_array(list(chunks), field.type))
+        chunks = table.column(at).chunks if pyarrow.types.is_dictionary(field.type) else []
+        if any(chunk.dictionary.null_count for chunk in chunks):
+            mended = [arrow_values.without_null_category(chunk) for chunk in chunks]
+            table = table.set_column(at, field, pyarrow.chunked_array(mended))
     return table
 
 

@@ -1,6 +1,8 @@
 """Reading and editing Arrow arrays of any type, for every adapter alike."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from datetime import date, datetime
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -71,8 +73,6 @@ def without_null_category(array: Any) -> Any:
     A data set gives the other kind for a partition whose key is missing, and Arrow can neither
     join those nor convert them to pandas.
     """
-    if not array.dictionary.null_count:
-        return array
     valid = array.dictionary.is_valid().to_numpy(zero_copy_only=False)
     places = pyarrow.array(valid.cumsum() - 1, array.type.index_type, mask=~valid)
     return pyarrow.DictionaryArray.from_arrays(
@@ -127,7 +127,23 @@ def codes(array: Any) -> tuple[Array, list[Any]]:
     encoded = _ordinary(array).dictionary_encode()
     if pyarrow.types.is_null(array.type):
         return np.full(len(array), -1), []
-    return encoded.indices.fill_null(-1).to_numpy(), encoded.dictionary.to_pylist()
+    values = listed(encoded.dictionary, methodcaller("to_pylist"))
+    return encoded.indices.fill_null(-1).to_numpy(), values
+
+
+def listed(array: Any, convert: Callable[[Any], list[Any]]) -> list[Any]:
+    """The cells as objects, also a time beyond Python's years, such as SQL's infinity."""
+    days = pyarrow.types.is_date(array.type)
+    if not (days or pyarrow.types.is_timestamp(array.type)):
+        return convert(array)
+    counts, tick, _ = found = ticks(array)
+    first, last = (nanoseconds(end) // tick for end in (datetime.min, datetime.max))
+    far = (counts < first) | (counts > last)
+    cells = convert(taken(array, np.arange(len(array)), far))
+    for row, count in zip(far.nonzero()[0], counts[far], strict=True):
+        # Only pandas holds such a time, and a date cannot be compared with pandas' times.
+        cells[row] = (date.max if count > last else date.min) if days else found.value(count)
+    return cells
 
 
 def nearest_floats(decimals: Any) -> Array:

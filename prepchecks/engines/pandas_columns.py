@@ -122,6 +122,11 @@ class PandasColumn(Stored):
             return arrow_values.codes(array)
         floats = self.kind is Kind.FLOAT
         codes, values = pd.factorize(self.floats() if floats else self.array)
+        if self.kind is Kind.TIME and isinstance(values, pd.arrays.ArrowExtensionArray):
+            array = values.__arrow_array__()
+            return codes, arrow_values.listed(
+                array, lambda near: self._of_arrow(near).array.tolist()
+            )
         return codes, values.tolist()
 
     def objects(self) -> list[Any]:

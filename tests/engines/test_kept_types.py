@@ -78,6 +78,16 @@ def test_duckdbs_types_that_arrow_would_change():
     assert (repaired.types, repaired.fetchall()) == (query.types, query.fetchall()[:29])
 
 
+@pytest.mark.parametrize("dtype", ["DATE", "TIMESTAMP"])
+def test_times_that_end_at_infinity(dtype):
+    ends = f"['infinity', '-infinity', '2020-01-01'][range % 3 + 1]::{dtype}"
+    query = connection_with(valid_to=ends, y="range % 2").table("t")
+    result = prep.fix(query, prep.recommended_schema(target="y"))
+    as_text = "valid_to::TEXT"
+    assert result.data.select(as_text).fetchall() == query.select(as_text).fetchall()
+    assert prep.audit(query, result.plan.batch_schema(skip="seen")).passed
+
+
 def test_an_enum_grows_by_the_values_that_a_plan_fills_in():
     train = pd.DataFrame({"ward": ["St John's"] * 20 + [None] * 10})
     plan = prep.fix(train, prep.build_schema(prep.max_nan_share(0.1, action="fill"))).plan

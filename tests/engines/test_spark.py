@@ -97,6 +97,9 @@ def test_a_sorted_frame_may_be_cut_anew_in_each_pass(spark):
     spark.conf.set("spark.sql.adaptive.enabled", False)  # it would join these small partitions
     try:
         plan = prep.fix(on(spark, LABS).orderBy("lab_00001"), schema).plan
+        twice = on(spark, {"a": [*range(50_000)] * 2}).orderBy("a")
+        with pytest.raises(prep.PrepchecksError, match="persist"):  # or it would drop other rows
+            prep.fix(twice, prep.build_schema(prep.no_duplicate_rows()))
     finally:
         spark.conf.unset("spark.sql.adaptive.enabled")
     assert plan.bounds == prep.fix(LABS, schema).plan.bounds
