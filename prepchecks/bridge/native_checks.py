@@ -297,6 +297,6 @@ def _finding(error: SchemaError) -> Finding:
 
 
 def _finished(finding: Finding) -> Finding:
-    if finding.observed is None:
-        return finding
+    if not finding.observed:  # Pandera leaves missing values out of its failure cases
+        return replace(finding, observed=None)
     return replace(finding, statement=f"{counted(finding.observed, 'value')} {finding.statement}")

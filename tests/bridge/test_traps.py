@@ -225,3 +225,9 @@ def test_audit_and_fix_ignore_the_switch_that_turns_validation_off():
     with config_context(validation_enabled=False):
         assert schema.validate(GAPPY) is GAPPY
         assert prep.audit(GAPPY, schema).to_frame()["status"].tolist().count("failed") == 2
+
+
+def test_repeated_missing_values_are_not_counted_as_zero_failures():
+    schema = prep.build_schema(columns={"a": pa.Column(unique=True, nullable=True)})
+    (found,) = prep.audit(pd.DataFrame({"a": [1, None, None]}), schema).findings
+    assert (found.observed, found.statement) == (None, "failed field_uniqueness")
