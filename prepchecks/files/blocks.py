@@ -78,6 +78,8 @@ class Grid:
     @classmethod
     def of(cls, tables: Iterable[pa.Table], keep: Keep) -> Grid:
         """These blocks of rows. If one has fewer columns than another, it has gaps for the rest."""
+        if keep is in_memory and (tables := list(tables)):  # every later step pays for each block
+            tables = [pa.concat_tables(tables, promote_options="default")]
         kept = [(list(map(keep, table.columns)), table.num_rows) for table in tables]
         width = max((len(row) for row, _ in kept), default=0)
         rows = [row + [partial(repeated, None, size)] * (width - len(row)) for row, size in kept]

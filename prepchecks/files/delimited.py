@@ -184,10 +184,12 @@ def _within_limit(row: Record) -> Record:
 def _parse(content: bytes, dialect: Dialect, width: int, *, last: bool, pad: bool) -> pa.Table:
     names = [str(at) for at in range(width)]
     blank = f" \t\x1a{dialect.delimiter}"
-    grid = pyarrow.csv.read_csv(
+    # A chunk holds few rows of a wide file, and every later step pays for each chunk of a column.
+    chunk_bytes = ROW_BYTES if width <= 200 else max(ROW_BYTES, len(content) + 1)
+    return pyarrow.csv.read_csv(
         # In a table of one column, an empty line between two rows is a gap.
         pa.py_buffer(content.rstrip(b"\r\n") + b"\n" if last and width == 1 else content),
-        pyarrow.csv.ReadOptions(column_names=names, block_size=ROW_BYTES),
+        pyarrow.csv.ReadOptions(column_names=names, block_size=chunk_bytes),
         pyarrow.csv.ParseOptions(
             delimiter=dialect.delimiter,
             quote_char=dialect.quote or False,
@@ -203,5 +205,3 @@ def _parse(content: bytes, dialect: Dialect, width: int, *, last: bool, pad: boo
             check_utf8=False,
         ),
     )
-    # A block holds few rows of a wide file, and every later step pays for each piece of a column.
-    return grid.combine_chunks() if width > 200 else grid

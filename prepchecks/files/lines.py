@@ -13,6 +13,7 @@ from prepchecks.errors import PrepchecksError
 from prepchecks.files.options import ReadOptions
 
 LINE = re.compile(rb"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_CACHE_BYTES = 2**18
 
 
 class Lines:
@@ -109,11 +110,14 @@ class Lines:
 
 def count_lines(content: bytes) -> int:
     """The number of line ends."""
-    codes = np.frombuffer(content, np.uint8)  # NumPy counts ten times as fast as `bytes.count`
-    ends = codes == ord("\n")
-    if b"\r" in content:
-        ends |= (codes == ord("\r")) & ~np.append(ends[1:], False)
-    return int(np.count_nonzero(ends))
+    codes = np.frombuffer(content, np.uint8)
+    # On parts that fit its cache, NumPy counts ten times as fast as `bytes.count`.
+    parts = (codes[start : start + _CACHE_BYTES] for start in range(0, len(codes), _CACHE_BYTES))
+    feeds = sum(int(np.count_nonzero(part == ord("\n"))) for part in parts)
+    if b"\r" not in content:
+        return feeds
+    returns = np.flatnonzero(codes == ord("\r"))
+    return feeds + int(np.count_nonzero(codes.take(returns + 1, mode="clip") != ord("\n")))
 
 
 def _start_of_last(lines: int, content: bytes) -> int:

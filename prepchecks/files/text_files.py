@@ -157,7 +157,7 @@ class JsonFiles(TextFiles):
                         keys.update(dict.fromkeys(block.column_names))
                         yield in_order(block, list(keys))
 
-        self.as_json = Grid.stacked([Grid.of(tables(), self.keep)], as_one_block=not self.large)
+        self.as_json = Grid.of(tables(), self.keep)
         if short := [file for file in held if len(held[file]) < len(keys)]:
             absent = show_some([key for key in keys if key not in held[short[0]]])
             others = f"; keys are also absent from {counted(len(short) - 1, 'other file')}"
