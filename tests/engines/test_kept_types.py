@@ -16,7 +16,7 @@ DOSES = [*range(29), 1000]
 DROPS_LAST_ROW = prep.build_schema(prep.iqr_bounds(columns="dose", action="drop_rows"))
 
 
-@pytest.fixture(autouse=True, params=[100, 8], ids=["short", "long"])
+@pytest.fixture(autouse=True, params=[100, 5], ids=["short", "long"])
 def length(request, monkeypatch):
     monkeypatch.setattr(streams, "_MOST_ROWS", request.param)
 
