@@ -28,6 +28,7 @@ def changed_cells(before: pd.Series[Any], after: pd.Series[Any], coerce: CellAct
     """Where the value differs. Converting "7" to 7, or text to a date, changes none."""
     old, new = PandasColumn.of(before), PandasColumn.of(after)
     old_gaps, new_gaps = old.missing(), new.missing()
+    differs: Any
     if old.kind is Kind.TEXT and new.kind in (Kind.INTEGER, Kind.FLOAT):
         numbers = floats_among(as_arrow(before).cast(pa.string()))
         differs = np.asarray(numbers) != new.floats()
