@@ -127,7 +127,8 @@ class OtherCase(ColumnTest):
 
     def read(self, batch: Sketch, pool: Pool, past: Past) -> Reading | None:
         usual = {found.case for found in pool.sketches} - {""}
-        if not usual or batch.case not in {"upper", "lower"} - usual:
+        seen = {case.removeprefix("mostly ") for case in usual}
+        if not usual or batch.case not in {"upper", "lower"} - seen:
             return None
         return Reading(1, 0, 0.5 ** min(batch.n_distinct, 100), min(usual))
 

@@ -49,7 +49,7 @@ class Sketch:
         decimals: The decimals that three quarters of the distinct numbers need, and the most that
             any needs. Multiples of ten need -1.
         n_fractions: How many of up to 40 distinct numbers are not whole.
-        case: "upper", "lower" or "mixed" for text that has letters.
+        case: For text that has letters, "upper" or "lower", "mostly" either, or "mixed".
         texts: The text behind each checksum. It is never stored.
     """
 
@@ -194,7 +194,13 @@ def _of_text(codes: Array, texts: Sequence[str]) -> Sketch:
     found.n_distinct, found.n_top = len(counts), int(counts.max())
     found.counts, found.texts = dict(sorted(by_key.items())), spelt
     found.codes = {UNREADABLE: blank} if blank else {}
-    letters = "".join([texts[at] for at in present[:_MOST_CATEGORIES].tolist()])
-    if letters.lower() != letters.upper():
-        found.case = "upper" if letters.isupper() else "lower" if letters.islower() else "mixed"
+    found.case = _case([texts[at] for at in present[:_MOST_CATEGORIES].tolist()])
     return found
+
+
+def _case(texts: Sequence[str]) -> str:
+    lettered = [text for text in texts if text.lower() != text.upper()]
+    for case, has_it in (("upper", str.isupper), ("lower", str.islower)):
+        if 2 * (count := sum(map(has_it, lettered))) >= len(lettered) > 0:
+            return case if count == len(lettered) else f"mostly {case}"
+    return "mixed" if lettered else ""

@@ -26,7 +26,7 @@ class Step(NamedTuple):
 
     Attributes:
         left: The columns that are left after it.
-        counts: Its findings by status.
+        counts: Its columns, and its findings on the whole table, by status.
         n_changed: For a fix, the columns in which it changed values.
         n_changed_and_dropped: Those of them that were dropped later.
     """
@@ -106,7 +106,7 @@ class Page:
         for rule, findings in found.items():
             loss = losses.get(rule, Loss(rule, 0, 0))
             left -= loss.columns
-            counts = Counter[str](finding.status for finding in findings)
+            counts = _status_counts(findings)
             changed = changed_columns(findings) if self.fixed else set()
             n_changed = len(changed), len(changed & dropped)
             yield Step(show(rule), _heading(findings), loss, left, counts, *n_changed)
@@ -122,7 +122,7 @@ class Page:
                     reason = "the reason is left out for an excluded or forbidden column"
                 names = groups.setdefault((show(finding.rule), topic(finding), reason), [])
                 names += [] if finding.column is None else [show(finding.column)]
-        return [Skipped(*key, names) for key, names in groups.items()]
+        return [Skipped(*key, list(dict.fromkeys(names))) for key, names in groups.items()]
 
     @property
     def passed(self) -> list[str]:
@@ -140,6 +140,15 @@ class Page:
             for label in rule.protected:
                 roles.setdefault(label, "excluded" if label in self._private else "target")
         return [(show(label), role) for label, role in roles.items()]
+
+
+def _status_counts(findings: list[Finding]) -> Counter[str]:
+    """A rule may stand in a schema twice. Each column then counts once, by its worst status."""
+    ranked = sorted(
+        findings, key=lambda f: ("skipped", "passed", "warned", "failed").index(f.status)
+    )
+    of_columns = {f.column: f.status for f in ranked if f.column is not None}
+    return Counter([*of_columns.values(), *(f.status for f in ranked if f.column is None)])
 
 
 def _heading(findings: list[Finding]) -> str:

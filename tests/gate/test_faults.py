@@ -275,3 +275,10 @@ def test_changed_census_batches_are_seen(census, spoil, column):
         any(f.column == column and f.status in ("failed", "warned") for f in r) for r in reports
     ]
     assert np.mean(seen) >= 0.9
+
+
+def test_a_key_may_lack_the_few_lower_case_letters_of_its_history():
+    tickets = pd.DataFrame({"ticket": [f"PC {n}" if n % 40 else f"Paris {n}" for n in range(900)]})
+    gate, batch = prep.batch_schema(tickets), pd.Series([f"PC {n}" for n in range(900, 1100)])
+    assert prep.audit(batch.to_frame("ticket"), gate).passed
+    assert not prep.audit(batch.str.lower().to_frame("ticket"), gate).passed
