@@ -54,7 +54,8 @@ class PearsonSearch(PairSearch):
         step = 1 if small else self._early_step(filled)
         if not table.partitioned:
             if not small and 2 * (1 - limit) < max(filled):  # else some rows can prove nothing
-                self._clear_unrelated(table.gather(self.labels, None), columns, np.array(filled))
+                centred = [c._replace(centre=moments[c.label].mean) for c in columns]
+                self._clear_unrelated(table.gather(self.labels, None), centred, np.array(filled))
                 self._screen_uncleared(columns)
         elif survey and (sums := survey.sums_of(moments)):
             places = np.arange(len(columns))

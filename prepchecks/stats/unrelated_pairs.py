@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from prepchecks.engines.base import Array, Mask, Rows
+from prepchecks.engines.blocks import count_each
 from prepchecks.engines.tables import Part
 from prepchecks.parallel import each_product
 from prepchecks.stats.pair_sums import Scaled, Spread, Sums, read_scaled, strips
@@ -26,6 +27,7 @@ _LONGEST_RUN = 256
 _TILES_AT_ONCE = 128
 _MARGINS = (8, 30)  # of a first and a second try, in units of 1 / √(shared rows)
 _BLOCK_ROWS = 2048  # fewer than `Spread` allows for, so that the factors stay in cache
+_MOST_LOSS = 0.35  # of the spread, which bounds on the means may cost; they halve the products
 _RETRIED_SHARE = 0.05  # with more, matrix products on all rows cost less than pair after pair
 
 
@@ -51,7 +53,7 @@ def doubtful_pairs(
 
     Args:
         part: The whole table.
-        columns: Each scaled by its whole spread.
+        columns: Each scaled by its whole spread, and best centred on its mean.
         filled: The share of each column's rows that hold a finite value.
         focus: Only the pairs that include one of the first `focus` columns are looked at.
         limit: The highest |r| that passes.
@@ -68,7 +70,9 @@ def doubtful_pairs(
     ]
     needed = {(a, b): _rows_needed(fills[a], fills[b], limit, part.n_rows) for a, b in tiles}
     tries = {tile: n for tile, n in needed.items() if n[0] <= _LARGEST_SHARE * part.n_rows}
-    most = {at: max(n[1] for tile, n in tries.items() if at in tile) for at in set().union(*tries)}
+    most = {
+        at: max(max(n[:2]) for tile, n in tries.items() if at in tile) for at in set().union(*tries)
+    }
     rows = _scattered_rows(part.n_rows, max(most.values(), default=0))
     samples = {
         at: _Sample(*read_scaled(part, [columns[c] for c in groups[at]], rows[:n], np.float32))
@@ -103,16 +107,21 @@ def _by_fill(places: Array, filled: Array) -> list[Array]:
     return np.split(places, starts[1:]) if fills else []
 
 
-def _rows_needed(x_fill: float, y_fill: float, limit: float, n_rows: int) -> tuple[int, int]:
+def _rows_needed(x_fill: float, y_fill: float, limit: float, n_rows: int) -> tuple[int, int, bool]:
     """The rows on which `proved_below` should clear most unrelated pairs, and nearly all.
 
     On a share s of the rows, x shows about s·y_fill of its spread where y has a value, and y shows
     s·x_fill. A margin covers chance, which matters more the fewer rows the two have in common.
+    The flag says that the first try is to use `_bounded_sums`, and has more rows for that.
     """
     rows = n_rows * 2 * max(1 - limit, 0.02) / (x_fill + y_fill)
     chance = 1 / math.sqrt(rows * x_fill * y_fill)
-    first, second = (min(math.ceil(rows * (1.02 + k * chance)), n_rows) for k in _MARGINS)
-    return first, second
+    first, second = (rows * (1.02 + k * chance) for k in _MARGINS)
+    gaps = 2 - x_fill - y_fill
+    loss = gaps**2 / ((1 - gaps) * (2 - gaps)) if gaps < 1 else 1
+    bounded = loss < _MOST_LOSS and first / (1 - loss) <= _LARGEST_SHARE * n_rows
+    first /= 1 - loss * bounded
+    return min(math.ceil(first), n_rows), min(math.ceil(second), n_rows), bounded
 
 
 def _scattered_rows(n_rows: int, count: int) -> Array:
@@ -134,6 +143,13 @@ class _Sample(NamedTuple):
         values, valid = self.values[columns, rows], self.valid[columns, rows]
         return values, np.square(values), (valid[:1] if valid.all() else valid).astype(np.float32)
 
+    def totals(self, n_rows: int) -> tuple[Array, Array, Array]:
+        """Each column's gaps, the size of its sum, and its squares with room for all rounding."""
+        values = self.values[:, :n_rows]
+        gaps = n_rows - np.array(count_each(self.valid[:, :n_rows]))
+        squares = np.einsum("ij,ij->i", values, values, dtype=np.float64)
+        return gaps, np.abs(values.sum(axis=1, dtype=np.float64)), 1.001 * squares + 1e-30
+
 
 def _clear(
     doubtful: Mask,
@@ -142,9 +158,13 @@ def _clear(
     passes: Callable[[Sums], Mask],
     first: int,
     second: int,
+    bounded: bool,
 ) -> None:
     """Try every pair on the `first` rows, and then the few that are left on the `second` rows."""
-    sums = _in_blocks(partial(_every_pair, left, right), first)
+    if bounded:
+        sums = _bounded_sums(left, right, first)
+    else:
+        sums = _in_blocks(partial(_every_pair, left, right), first)
     for strip in strips(*doubtful.shape):
         doubtful[strip] = ~passes(sums.rows(strip))
     if left is right:
@@ -156,9 +176,37 @@ def _clear(
             doubtful[a[some], b[some]] = ~passes(sums)
 
 
+def _blocks(n_rows: int) -> list[slice]:
+    return [slice(at, min(at + _BLOCK_ROWS, n_rows)) for at in range(0, n_rows, _BLOCK_ROWS)]
+
+
 def _in_blocks(sums_of: Callable[[slice], Sums], n_rows: int) -> Sums:
-    blocks = [slice(at, min(at + _BLOCK_ROWS, n_rows)) for at in range(0, n_rows, _BLOCK_ROWS)]
-    return reduce(Sums.merge, map(sums_of, blocks))
+    return reduce(Sums.merge, map(sums_of, _blocks(n_rows)))
+
+
+def _bounded_sums(left: _Sample, right: _Sample, n_rows: int) -> Sums:
+    """Three sums from products, and the other three at their worst for `proved_below`.
+
+    The sum of x over the shared rows differs from its whole sum by the values in y's k gaps. By
+    Cauchy and Schwarz, that is at most the root of k times their squares, which are known.
+    """
+    xx = yy = xy = np.zeros((len(left.values), len(right.values)))
+    for rows in _blocks(n_rows):
+        x, x_squares, has_x = left.factors(slice(None), rows)
+        y, y_squares, has_y = (
+            (x, x_squares, has_x) if left is right else right.factors(slice(None), rows)
+        )
+        xx, xy = xx + x_squares @ has_y.T, xy + x @ y.T
+        yy = xx.T if left is right else yy + has_x @ y_squares.T
+    (x_gaps, x_sum, x_all), (y_gaps, y_sum, y_all) = left.totals(n_rows), right.totals(n_rows)
+    return Sums(
+        n_rows - np.add.outer(x_gaps, y_gaps),
+        x_sum[:, None] + np.sqrt(y_gaps * (x_all[:, None] - xx)),
+        y_sum + np.sqrt(x_gaps[:, None] * (y_all - yy)),
+        xx,
+        yy,
+        -np.abs(xy),
+    )
 
 
 def _every_pair(left: _Sample, right: _Sample, rows: slice) -> Sums:

@@ -96,6 +96,21 @@ def test_a_correlation_carried_by_rows_that_the_screen_skips():
     assert search.conflicts(np.arange(40))[::2, 1::2].diagonal().all()
 
 
+@pytest.mark.parametrize("same", [True, False])
+def test_the_bounds_on_the_sums_hold_where_gaps_follow_the_values(same):
+    values = related(3000, 12, gaps=0.1).to_numpy().T
+    values = np.where(np.roll(values, 1, axis=0) > 1.3, np.nan, values).astype(np.float32)
+    left = unrelated_pairs._Sample(np.nan_to_num(values), ~np.isnan(values))
+    right = left if same else unrelated_pairs._Sample(left.values[::-1], left.valid[::-1])
+    found = unrelated_pairs._bounded_sums(left, right, 2500)
+    x, has_x, y, has_y = (matrix[:, :2500].astype(float) for matrix in (*left, *right))
+    assert (found.n <= has_x @ has_y.T).all()
+    assert (found.x >= np.abs(x @ has_y.T)).all()
+    assert (found.y >= np.abs(has_x @ y.T)).all()
+    expected = [x**2 @ has_y.T, has_x @ (y**2).T, -np.abs(x @ y.T)]
+    np.testing.assert_allclose([found.xx, found.yy, found.xy], expected, rtol=1e-4, atol=1e-3)
+
+
 def of_every_fill(n_rows=6001, n_columns=120):
     """Skewed columns from complete to nearly empty, some correlated on either side of 0.9."""
     rng = np.random.default_rng(3)
