@@ -14,7 +14,13 @@ from prepchecks.bridge.dtypes import describe, rebuild
 from prepchecks.bridge.frame_edits import has_default, plain_class
 from prepchecks.bridge.layout import Layout, clone, matches
 from prepchecks.bridge.native_checks import native_findings
-from prepchecks.bridge.unique_keys import JOINT_KEY, joint_keys, repeated_keys
+from prepchecks.bridge.unique_keys import (
+    JOINT_KEY,
+    has_unique_index,
+    joint_keys,
+    repeated_keys,
+    unique_columns,
+)
 from prepchecks.engines import reopened
 from prepchecks.engines.tables import Part, Table
 from prepchecks.errors import PrepchecksError
@@ -98,13 +104,10 @@ class CellChecks:
             schema = clone(schema, unique=joint or None)
         repeated: Callable[[], list[Finding]] = list
         if table.partitioned:
-            unique = [
-                c for k, each in columns.items() if each.unique for c in matches(k, each, labels)
-            ]
-            repeated = repeated_keys(table, list(dict.fromkeys(unique)), joint)
+            repeated = repeated_keys(table, unique_columns(columns, labels), joint)
             columns = {key: clone(column, unique=False) for key, column in columns.items()}
             schema = clone(schema, unique=None)
-            if any(part.unique for part in (*index_levels(schema), schema.index) if part):
+            if has_unique_index(schema):
                 found.append(_skipped(None, "index", "Pandera would judge one partition at a time"))
                 schema = clone(schema, index=None)
         schema = clone(schema, columns=columns)

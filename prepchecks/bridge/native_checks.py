@@ -31,7 +31,12 @@ from prepchecks.bridge.layout import (
     other_library,
     pandera_class,
 )
-from prepchecks.bridge.unique_keys import joint_keys, repeated_keys
+from prepchecks.bridge.unique_keys import (
+    has_unique_index,
+    joint_keys,
+    repeated_keys,
+    unique_columns,
+)
 from prepchecks.engines import engine_of, open_table
 from prepchecks.engines.base import Array
 from prepchecks.engines.tables import Part, Table
@@ -155,8 +160,7 @@ def _unique_by_hashes(
     schema: Any, table: Table, depth: ValidationDepth, rows: Array | None
 ) -> tuple[Any, Callable[[], list[Finding]]]:
     """The schema without `unique=`, and a function that judges that across the partitions."""
-    on_index = any(part.unique for part in (*index_levels(schema), schema.index) if part)
-    if on_index or any(part.drop_invalid_rows for part in components(schema)):
+    if has_unique_index(schema) or any(part.drop_invalid_rows for part in components(schema)):
         raise PrepchecksError(
             "Pandera judges unique= one partition at a time, so it would miss duplicates; on Dask "
             "and Spark, put it on columns only, and leave out drop_invalid_rows"
@@ -173,11 +177,10 @@ def _unique_by_hashes(
     if rows is not None:
         table = table.positioned().edit(partial(_only_rows, rows))
     labels = table.columns
-    single = [
-        c for key, each in schema.columns.items() if each.unique for c in matches(key, each, labels)
-    ]
     joint = [[label for label in key if label in labels] for key in joint_keys(schema)]
-    return bare, repeated_keys(table, list(dict.fromkeys(single)), list(filter(None, joint)))
+    return bare, repeated_keys(
+        table, unique_columns(schema.columns, labels), list(filter(None, joint))
+    )
 
 
 def _only_rows(rows: Array, part: Part) -> Part:

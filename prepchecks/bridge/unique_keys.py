@@ -1,13 +1,15 @@
 """Judging `unique=` on a partitioned table, of which Pandera sees one partition at a time."""
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
+from prepchecks.bridge.attributes import index_levels
+from prepchecks.bridge.layout import matches
 from prepchecks.engines.base import Array
 from prepchecks.engines.tables import Part, Table
 from prepchecks.labels import Label, as_label, counted, show_some
@@ -22,6 +24,17 @@ def joint_keys(schema: Any) -> list[list[Label]]:
     unique = schema.unique
     groups = unique if unique and isinstance(unique[0], list) else [unique] if unique else []
     return [[as_label(label) for label in group] for group in groups]
+
+
+def unique_columns(columns: Mapping[Any, Any], labels: Collection[Label]) -> list[Label]:
+    """Those of the labels that one of these columns of a schema declares unique."""
+    found = (matches(key, column, labels) for key, column in columns.items() if column.unique)
+    return list(dict.fromkeys(chain.from_iterable(found)))
+
+
+def has_unique_index(schema: Any) -> bool:
+    """Whether the schema's index, or one of its levels, is declared unique."""
+    return any(part.unique for part in (*index_levels(schema), schema.index) if part)
 
 
 def repeated_keys(

@@ -116,7 +116,6 @@ class Survey:
 
     def under(self, mark: str) -> Survey:
         """The survey once the decimal mark is known."""
-
         return replace(self, scans=[scan_under(mark, s, self.gaps, self.keep) for s in self.scans])
 
     def numbers(self, *, as_floats: bool) -> Blocks[Cells] | None:

@@ -16,11 +16,11 @@ from prepchecks.labels import show
 
 type Keys = Mapping[str, str | None]
 
-_TYPES: Mapping[Kind | None, Sequence[pa.DataType]] = {
-    Kind.INTEGER: [pa.int64()],
-    Kind.FLOAT: [pa.float64()],
-    Kind.BOOLEAN: [pa.bool_()],
-    Kind.TIME: [pa.date32()],
+_TYPES: Mapping[Kind | None, pa.DataType] = {
+    Kind.INTEGER: pa.int64(),
+    Kind.FLOAT: pa.float64(),
+    Kind.BOOLEAN: pa.bool_(),
+    Kind.TIME: pa.date32(),
 }
 
 
@@ -56,10 +56,10 @@ def as_categories(texts: Sequence[str | None]) -> pa.DictionaryArray:
 
 def as_expected(keys: pa.DictionaryArray, kind: Kind | None) -> pa.Array:
     """The keys as the kind of value that a plan or a schema expects, if that respells no folder."""
-    texts = keys.cast(keys.type.value_type).cast(pa.string())
-    for wanted in _TYPES.get(kind, ()):
+    if kind in _TYPES:
+        texts = keys.cast(keys.type.value_type).cast(pa.string())
         with suppress(pa.ArrowInvalid):
-            if (values := texts.cast(wanted)).cast(pa.string()) == texts:
+            if (values := texts.cast(_TYPES[kind])).cast(pa.string()) == texts:
                 return values
     return keys
 

@@ -1,6 +1,6 @@
 """The order of repairs. Each stage works on the output of the one before."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from prepchecks.actions import Action
@@ -114,9 +114,13 @@ def _in_turn(progress: Progress, rules: Sequence[Placed], order: Sequence[int]) 
 
 def _after_outliers(
     progress: Progress, rules: Sequence[Placed], early: Sequence[int], cross: Sequence[int]
-) -> list[Placed]:
-    """The rules that judge the table once its outliers have been repaired."""
-    return [*_frozen(progress, rules, early).values(), *(rules[at] for at in cross)]
+) -> Iterator[Placed]:
+    """The rules that judge the table once its outliers have been repaired.
+
+    In memory nobody asks for them, and so none is frozen.
+    """
+    yield from _frozen(progress, rules, early).values()
+    yield from (rules[at] for at in cross)
 
 
 def _look_past_caps(

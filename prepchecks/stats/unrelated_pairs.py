@@ -69,9 +69,10 @@ def doubtful_pairs(
         if groups[a][0] < focus
     ]
     needed = {(a, b): _rows_needed(fills[a], fills[b], limit, part.n_rows) for a, b in tiles}
-    tries = {tile: n for tile, n in needed.items() if n[0] <= _LARGEST_SHARE * part.n_rows}
+    tries = {tile: n for tile, n in needed.items() if n.first <= _LARGEST_SHARE * part.n_rows}
     most = {
-        at: max(max(n[:2]) for tile, n in tries.items() if at in tile) for at in set().union(*tries)
+        at: max(max(n.first, n.second) for tile, n in tries.items() if at in tile)
+        for at in set().union(*tries)
     }
     rows = _scattered_rows(part.n_rows, max(most.values(), default=0))
     samples = {
@@ -86,10 +87,10 @@ def doubtful_pairs(
         a, b = tile
         doubtful = np.ones((len(groups[a]), len(groups[b])), dtype=bool)
         if tile in tries:
-            _clear(doubtful, samples[a], samples[b], passes, *tries[tile])
+            _clear(doubtful, samples[a], samples[b], passes, tries[tile])
         return groups[a], groups[b], doubtful
 
-    cost = {(a, b): len(groups[a]) * len(groups[b]) * needed[a, b][0] for a, b in tiles}
+    cost = {(a, b): len(groups[a]) * len(groups[b]) * needed[a, b].first for a, b in tiles}
     tiles.sort(key=lambda tile: -cost[tile])  # so that the threads end together
     for batch in batched(tiles, _TILES_AT_ONCE, strict=False):
         yield from each_product(of_tile, batch, products=sum(cost[tile] for tile in batch))
@@ -107,12 +108,20 @@ def _by_fill(places: Array, filled: Array) -> list[Array]:
     return np.split(places, starts[1:]) if fills else []
 
 
-def _rows_needed(x_fill: float, y_fill: float, limit: float, n_rows: int) -> tuple[int, int, bool]:
+class _Tries(NamedTuple):
+    """The rows of the first and the second try, and whether the first uses `_bounded_sums`."""
+
+    first: int
+    second: int
+    bounded: bool
+
+
+def _rows_needed(x_fill: float, y_fill: float, limit: float, n_rows: int) -> _Tries:
     """The rows on which `proved_below` should clear most unrelated pairs, and nearly all.
 
     On a share s of the rows, x shows about s·y_fill of its spread where y has a value, and y shows
     s·x_fill. A margin covers chance, which matters more the fewer rows the two have in common.
-    The flag says that the first try is to use `_bounded_sums`, and has more rows for that.
+    Bounded sums show less of the spread, so they get more rows.
     """
     rows = n_rows * 2 * max(1 - limit, 0.02) / (x_fill + y_fill)
     chance = 1 / math.sqrt(rows * x_fill * y_fill)
@@ -121,7 +130,7 @@ def _rows_needed(x_fill: float, y_fill: float, limit: float, n_rows: int) -> tup
     loss = gaps**2 / ((1 - gaps) * (2 - gaps)) if gaps < 1 else 1
     bounded = loss < _MOST_LOSS and first / (1 - loss) <= _LARGEST_SHARE * n_rows
     first /= 1 - loss * bounded
-    return min(math.ceil(first), n_rows), min(math.ceil(second), n_rows), bounded
+    return _Tries(min(math.ceil(first), n_rows), min(math.ceil(second), n_rows), bounded)
 
 
 def _scattered_rows(n_rows: int, count: int) -> Array:
@@ -156,11 +165,10 @@ def _clear(
     left: _Sample,
     right: _Sample,
     passes: Callable[[Sums], Mask],
-    first: int,
-    second: int,
-    bounded: bool,
+    tries: _Tries,
 ) -> None:
     """Try every pair on the `first` rows, and then the few that are left on the `second` rows."""
+    first, second, bounded = tries
     if bounded:
         sums = _bounded_sums(left, right, first)
     else:
